@@ -136,9 +136,9 @@ def test_a_tab_left_open_forgets_its_student_at_a_logout_in_another(visit):
     second.log_in("Student H")
     second.shows(CHART)
     upload = (
-        "import('./static/common.js').then(({ask, ownUrl}) => ask('PUT', ownUrl('file', {name: 'a'}), 'a'))"
+        "import('./static/common.js').then(m => m.fetchJson('PUT', m.loginUrl('file', {name: 'a'}), 'a'))"
     )
-    assert left_open.page.evaluate(f"{upload}.catch(refusal => refusal.status)") == 401
+    assert left_open.page.evaluate(f"{upload}.catch(error => error.status)") == 401
 
 
 def test_a_browser_that_refuses_the_websocket_gets_the_same_app(visit):
@@ -278,7 +278,7 @@ def test_a_full_class_idleness_no_roster_a_stop_and_a_restart_are_each_explained
         server.stop()
 
 
-def test_the_last_words_of_an_app_that_failed_are_shown(visit):
+def test_the_last_output_of_a_failed_app_is_shown(visit):
     def fail(route):
         route.send(b"eigenlab: <b>Something</b> went wrong.\r\n")
         route.send(json.dumps(["end", {"cause": "fault", "message": "The app has ended with an error."}]))

@@ -1,7 +1,7 @@
-"""The class server, for Linux and macOS. The subpackages are named for the process in which they run.
+"""The class server, for Linux and macOS. Its code is arranged by the process in which it runs.
 
-The server's process (`serve`) runs `ssh` and `web`, which log students in, and `server`, which gives each
-login a session. Only that process writes to `store`. `spawn` forks a process for each session, which runs
-`student`. The teacher's own app runs `teacher`. The processes exchange JSON, and share the other
-modules here.
+The server's process starts in `serve`. It runs `ssh` and `web`, which log students in, and `server`, which
+runs their sessions. `spawn` forks a process for each session, which runs `student`. The teacher's app and
+commands run `teacher`. The server and the teacher's commands write to `store`. The other modules here are
+shared by several processes.
 """

@@ -1,4 +1,4 @@
-"""Who a student is on a class server."""
+"""Identify the students of a class server."""
 
 import re
 from dataclasses import dataclass, field
@@ -12,70 +12,71 @@ StudentId = tuple[str, bool]  # a student's key, and whether it is proven
 
 @dataclass(frozen=True)
 class Student:
-    """Someone who has logged in. Without a roster their name is their own word, and so is not proven."""
+    """Identify a student who has logged in.
+
+    A student is proven if they gave their own password from a roster. Without a roster anyone can give any
+    name, so the student is unproven.
+    """
 
     name: str  # as the roster spells it, or else as it was typed
-    key: str  # under which their records are kept
+    key: str  # identifies them in the database
     is_proven: bool
-    password: str = field(default="", repr=False, compare=False)  # their own, at the time of the login
+    password: str = field(default="", repr=False, compare=False)  # at login, to detect a later reset
     enrolled_as: str = field(default="", compare=False)  # see `Enrolment.variant_name`
 
     @classmethod
-    def on_roster(cls, name: str, password: str = "") -> "Student":
-        """Return the student who was enrolled under this name, and still has it."""
-        return cls(name, matching_key(name), is_proven=True, password=password)
-
-    @classmethod
     def unproven(cls, typed: str) -> "Student":
-        """Return whoever gave this name in a class without a roster."""
+        """Return the student who typed this name in a class without a roster."""
         name = printable(typed).strip()[:MAX_NAME_LENGTH] or "unnamed"
         return cls(name, student_key(name), is_proven=False)
 
     @property
     def id(self) -> StudentId:
-        """What tells students apart. Nobody becomes a student on the roster by having given their name."""
+        """Return the student's unique id, which differs between a proven and an unproven namesake."""
         return self.key, self.is_proven
 
     @property
     def variant_name(self) -> str:
-        """The name from which their variant of each question is drawn."""
+        """Return the name that seeds the student's variants (their own values of a question's parameters)."""
         return self.enrolled_as or self.name
 
     @property
     def login(self) -> str:
-        """The name to give to ssh."""
+        """Return the user name with which the student connects over SSH."""
         return login_name(self.variant_name) if self.is_proven else self.name
 
 
 @dataclass(frozen=True)
 class Enrolment:
-    """A student of a roster, as the class's records know them."""
+    """Hold what the database knows about a student who is or was on a roster."""
 
     # The name under which they were first enrolled. It fixes their key, login and variants, so that
     # correcting the roster changes none of those.
     variant_name: str
     name: str  # as the latest roster has it
-    identifiers: tuple[str, ...]  # their ids and addresses there
+    identifiers: tuple[str, ...]  # their ids and e-mail addresses on that roster
 
     @property
     def key(self) -> str:
-        """The key under which their password, answers and folder are kept."""
+        """Return the key under which the student's password, answers and folder are stored."""
         return matching_key(self.variant_name)
 
     @property
     def listed_name(self) -> str:
-        """The name without the identifier that tells them from a namesake."""
+        """Return the student's name without the identifier in brackets that tells them from a namesake."""
         name, _, last = self.name.removesuffix(")").rpartition(" (")
-        is_distinction = any(last in (one, one.partition("@")[0]) for one in self.identifiers)
-        return name if name and is_distinction else self.name
+        is_disambiguator = any(
+            last in (identifier, identifier.partition("@")[0]) for identifier in self.identifiers
+        )
+        return name if name and is_disambiguator else self.name
 
     def student(self, password: str = "") -> Student:
-        """Return the student, as logged in with this password."""
+        """Return the proven Student, as logged in with this password."""
         return Student(self.name, self.key, is_proven=True, password=password, enrolled_as=self.variant_name)
 
 
-def is_plain(name: str) -> bool:
-    """Return whether every shell and ssh client takes the name as it is."""
+def is_shell_safe(name: str) -> bool:
+    """Return whether every shell and ssh client accepts the name without quoting."""
     return re.fullmatch(r"\w[\w.-]*", name, re.ASCII) is not None
 
 
@@ -85,4 +86,4 @@ def login_name(name: str) -> str:
     >>> login_name("Zoë O'Test"), login_name("Student_1")
     ('zoe.otest', 'Student_1')
     """
-    return name if is_plain(name) else ".".join(plain_words(name))
+    return name if is_shell_safe(name) else ".".join(plain_words(name))

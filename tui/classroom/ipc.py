@@ -1,4 +1,4 @@
-"""How the server talks with a student's process and with the presenter: a JSON object on each line."""
+"""Carry messages between the server and a student's process or the teacher's app, as lines of JSON."""
 
 import asyncio
 import contextlib
@@ -16,12 +16,16 @@ Payload = dict[str, Any]
 
 PRESENTER_SOCKET = "present.sock"  # in the state folder
 MAX_LINE_BYTES = 500_000
-PAUSE_SECONDS = 0.2  # seconds between messages, so that a teacher's held key does not swamp the class
+SEND_INTERVAL_SECONDS = 0.2  # so that a key that the teacher holds down does not flood the class
 
 
 @contextlib.contextmanager
 def presenter_address(state: Path) -> Iterator[str]:
-    """The presenter socket's address. That may have only about 100 bytes, so a deep folder is entered."""
+    """Yield the address of the teacher's Unix socket in the `state` folder.
+
+    Such an address may have only about 100 bytes. For a longer path, the block runs with `state` as the
+    working directory, and the address is relative.
+    """
     if len(os.fsencode(state / PRESENTER_SOCKET)) < 100:
         yield str(state / PRESENTER_SOCKET)
     else:
@@ -30,58 +34,62 @@ def presenter_address(state: Path) -> Iterator[str]:
 
 
 def encode_message(message: Payload) -> bytes:
-    """The message as one line."""
+    """Return the message as one line of JSON."""
     return json.dumps(message).encode() + b"\n"
 
 
 def command_words(line: str) -> list[str]:
-    """The words after `eigenlab` in a student's command, which may leave that out."""
+    """Split a student's command line into words, dropping any leading `eigenlab`."""
     words = shlex.split(line)
     return words[1:] if words[:1] == ["eigenlab"] else words
 
 
 def read_first_message(peer: socket.socket) -> Payload:
-    """Wait for one message, and leave the later ones for a MessageChannel."""
+    """Block until one message arrives and return it, leaving later ones unread for a MessageChannel."""
     with peer.makefile("rb", buffering=0) as stream:
         message: Payload = json.loads(stream.readline())
     return message
 
 
 class MessageChannel:
-    """Exchanges messages with a peer. Only each key's newest value is sent, so nothing piles up unread."""
+    """Exchange messages with a peer. Only each key's newest value is sent, so no backlog builds up."""
 
-    def __init__(self, longest_line: int = MAX_LINE_BYTES) -> None:
-        self._longest_line = longest_line
+    def __init__(self, max_line_bytes: int = MAX_LINE_BYTES) -> None:
+        self._max_line_bytes = max_line_bytes
         self._unsent: Payload = {}
-        self._waiting = asyncio.Event()
+        self._has_unsent = asyncio.Event()
 
     def send(self, **values: Any) -> None:
-        """Queue these values, in place of any unsent ones with the same keys."""
+        """Queue these values for the next message, replacing any unsent values with the same keys."""
         self._unsent.update(values)
-        self._waiting.set()
+        self._has_unsent.set()
 
     async def run(self, peer: socket.socket, receive: Callable[[Payload], None]) -> None:
-        """Exchange messages until the peer leaves or sends something else, and close the socket."""
-        reader, writer = await asyncio.open_connection(sock=peer, limit=self._longest_line)
-        sending = start_task(self._send_all(writer))
+        """Send queued values and pass each incoming message to `receive`, then close the socket.
+
+        This returns when the peer disconnects, or sends a line that is not a JSON object.
+        """
+        reader, writer = await asyncio.open_connection(sock=peer, limit=self._max_line_bytes)
+        sending = start_task(self._send_loop(writer))
         try:
-            while (message := await _next(reader)) is not None:
+            while (message := await _read_message(reader)) is not None:
                 receive(message)
         finally:
             sending.cancel()
             writer.transport.abort()
 
-    async def _send_all(self, writer: asyncio.StreamWriter) -> None:
+    async def _send_loop(self, writer: asyncio.StreamWriter) -> None:
         with contextlib.suppress(OSError):
-            while await self._waiting.wait():
-                self._waiting.clear()
+            while await self._has_unsent.wait():
+                self._has_unsent.clear()
                 message, self._unsent = self._unsent, {}
                 writer.write(encode_message(message))
                 await writer.drain()
-                await asyncio.sleep(PAUSE_SECONDS)
+                await asyncio.sleep(SEND_INTERVAL_SECONDS)
 
 
-async def _next(reader: asyncio.StreamReader) -> Payload | None:
+async def _read_message(reader: asyncio.StreamReader) -> Payload | None:
+    """Return the next message, or None if the stream has ended or the line is not a JSON object."""
     try:
         message = json.loads(await reader.readline())
     except (OSError, ValueError, RecursionError):

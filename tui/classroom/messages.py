@@ -26,7 +26,7 @@ QuestionKey = tuple[str, str]  # a lesson's title, and the id of a step
 
 
 class Presentation(BaseModel, frozen=True):
-    """Hold what followers show. It is one message, so that a step's words never arrive without its chart."""
+    """Hold the teacher's screen. It is one message, so that a step's text never arrives without its chart."""
 
     state: dict[str, Any] | None = None  # as in a lesson file; None while there is no result to share
     caption: Caption | None = None
@@ -51,59 +51,59 @@ def unpack_result(text: str) -> tuple[frozenset[Hashable], Report] | None:
 
 
 class LiveQuestion(BaseModel, frozen=True):
-    """A step of a lesson, for each student to answer in their own variant."""
+    """Identify a lesson's question that the whole class is asked, each student with their own values."""
 
-    file: str  # as students name it
+    file: str  # the lesson's file, by the name that students use
     title: str
     id: str
     version: QuestionVersion
 
     @property
     def key(self) -> QuestionKey:
-        """What its answers are stored under."""
+        """Return the lesson's title and the step's id, under which the answers are stored."""
         return self.title, self.id
 
 
 class OwnSamples(BaseModel, frozen=True):
-    """A problem of the tradeoff lab, for each student to fit to a training set of their own."""
+    """Describe a problem of the tradeoff lab, which each student fits to a training set of their own."""
 
     params: dict[str, Any]
-    draw: int  # counts the times that sets were handed out, so that each time they are new
+    draw: int  # counts the rounds, so that each round has new training sets
 
 
 class Poll(BaseModel, frozen=True):
-    """One time that something is asked."""
+    """Describe one round of asking the class a question, or asking it to choose a complexity."""
 
-    token: str  # tells it from another time that the same was asked
+    token: str  # unique to this round, even if the subject is asked again
     subject: LiveQuestion | OwnSamples
     phase: Phase = "open"
 
 
 class Response(BaseModel, frozen=True):
-    """What one student gave: an answer as it is stored, or the index of a complexity."""
+    """Hold one student's response to a poll: an answer's text, or the index of a complexity."""
 
-    name: str  # on which their variant depends
-    set_number: int
+    name: str  # the student's, which seeds their variant
+    set_number: int  # selects their own training set
     answer: str | int
     shown: Shown | None = None  # their variant of a question
     counts: bool = True  # whether this is also the answer that counts for their marks
 
 
 class PollReport(BaseModel, frozen=True):
-    """What the server tells the presenter."""
+    """Report a poll's responses, from the server to the presenter."""
 
     poll: Poll
     responses: list[Response]
-    waiting: list[str]  # the names of those who are in the app, and have given nothing
+    waiting: list[str]  # the names of those who are in the app and have not responded
 
     @property
     def students(self) -> int:
-        """How many students there are to hear from, with those who were heard."""
+        """Return the number of students who have responded or are expected to."""
         return len(self.responses) + len(self.waiting)
 
 
 class PollUpdate(BaseModel, frozen=True):
-    """What the server tells one student's process."""
+    """Report the current poll and the student's own response, from the server to a student's process."""
 
     poll: Poll | None = None
     set_number: int = 0
@@ -113,7 +113,7 @@ class PollUpdate(BaseModel, frozen=True):
 
 
 class Homework(BaseModel, frozen=True):
-    """The lesson on which the private page wants each student's progress."""
+    """Identify the lesson on which the teacher's private page wants each student's progress."""
 
     title: str = ""
     questions: dict[str, QuestionVersion] = {}  # by id
@@ -121,12 +121,12 @@ class Homework(BaseModel, frozen=True):
 
 
 class StudentRow(BaseModel, frozen=True):
-    """One student."""
+    """Describe one student on the teacher's private page."""
 
     name: str
     presence: Literal["here", "following", "absent"]
     answered: int = 0  # how many of the homework's questions have an answer that counts
-    late: int = 0  # and how many have only a late one
+    late: int = 0  # how many have only a late answer
     has_responded: bool = False  # to the current poll
     lab: str = ""  # empty until they leave the opening screen
     lesson: str | None = None  # the file that they have open
@@ -134,10 +134,10 @@ class StudentRow(BaseModel, frozen=True):
 
 
 class Overview(BaseModel, frozen=True):
-    """The whole class."""
+    """Describe the whole class, from the server to the teacher's private page."""
 
     students: list[StudentRow]
-    homework: Homework  # the one that the rows report on
+    homework: Homework  # the lesson that the rows report on
     latest: tuple[str, str] | None  # the title and file name of the lesson that was answered last
     has_roster: bool
     has_poll: bool

@@ -1,4 +1,4 @@
-"""Reading a roster: a list of names, or a table such as a course system exports."""
+"""Read a roster: a list of names, or a table such as a course system exports."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ from tui.lessons.names import matching_key, validate_name
 
 MAX_STUDENTS = 5_000
 _LIMITS = Limits(file_bytes=10_000_000)
-_HEADER_ROWS = 10  # that are looked through for a header
+_HEADER_ROWS = 10  # searched for a header
 _TEXT = Format("text", any_file, reader="")
 
 # Patterns for the `matching_key` of a column's heading.
@@ -38,23 +38,23 @@ Row = tuple[int, list[str]]  # the line's number, and its cells
 
 @dataclass(frozen=True)
 class Entry:
-    """One student on a roster."""
+    """Hold one student as a roster file lists them."""
 
     listed_name: str  # as the file has it; a name in two columns is "First Last"
     identifiers: tuple[str, ...]  # their ids, logins and addresses
-    first_cell: str  # under `student`, else in the first column: all that eigenlab once took for the name
+    first_cell: str  # under `student`, else in the first column; a schema 1 database uses it as the name
     lines: tuple[int, ...]  # several, if the file lists them again
-    distinction: str = ""  # the identifier that tells them from another student of the same name
+    disambiguator: str = ""  # the identifier that tells them from another student of the same name
 
     @property
     def name(self) -> str:
-        """The name, which is unique on the roster: a namesake's ends with an identifier."""
-        return f"{self.listed_name} ({self.distinction})" if self.distinction else self.listed_name
+        """Return a name that is unique on the roster. A namesake's ends with an identifier in brackets."""
+        return f"{self.listed_name} ({self.disambiguator})" if self.disambiguator else self.listed_name
 
 
 @dataclass(frozen=True)
 class Roster:
-    """The students of a roster file, in its order, and the file's cells for printing it again."""
+    """Hold the students of a roster file in its order, and the file's cells for writing it out again."""
 
     file: str
     entries: list[Entry]
@@ -66,9 +66,9 @@ class Roster:
 
 
 def read_roster(path: Path) -> Roster:
-    """Read a roster. Two students of one name are refused unless an id or address tells them apart."""
+    """Read a roster. Raise InputError if two students share a name and no id or address tells them apart."""
     file = unpack(read_file(path, str(path), _LIMITS), str(path), _LIMITS)
-    raw_rows, separator = _rows(file)
+    raw_rows, separator = _read_rows(file)
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in raw_rows]
     header_index = _header_index(rows)
     if header_index is None and _has_unknown_header(rows):
@@ -76,7 +76,7 @@ def read_roster(path: Path) -> Roster:
     header = [] if header_index is None else rows[header_index][1]
     body = rows if header_index is None else rows[header_index + 1 :]
     require(len(body), MAX_STUDENTS, f"students in {file.name}", "Split the class.")
-    columns = _Columns.of(header, body)
+    columns = _Columns.detect(header, body)
     notes = [*file.notes, *columns.notes(file.name)]
     if header_index:
         notes.append(f"Skipped {counted(header_index, 'line')} above the header of {file.name}.")
@@ -86,7 +86,7 @@ def read_roster(path: Path) -> Roster:
         entry = columns.entry(line, cells)
         if columns.is_student(entry):
             entries.append(
-                replace(entry, listed_name=_checked(entry.listed_name, f"{file.name}, line {line}"))
+                replace(entry, listed_name=_validate_name(entry.listed_name, f"{file.name}, line {line}"))
             )
         elif not entry.listed_name:
             notes.append(f"Line {line} of {file.name} has no name, and is left out.")
@@ -98,13 +98,13 @@ def read_roster(path: Path) -> Roster:
                 points_line = line
     if not entries:
         raise InputError(f"{file.name} has no names. Put one on each line.")
-    entries = _told_apart(entries, file.name, notes)
+    entries = _deduplicate(entries, file.name, notes)
     return Roster(file.name, entries, notes, raw_rows, separator, header_index, points_line)
 
 
 @dataclass(frozen=True)
 class _Columns:
-    """Which columns of a roster hold what, by their index."""
+    """Record which columns of a roster hold names and identifiers, by column index."""
 
     header: list[str]  # empty if the file has none
     names: list[int]  # one column, or the given name's and the surname's
@@ -112,7 +112,8 @@ class _Columns:
     first: int  # see `Entry.first_cell`
 
     @classmethod
-    def of(cls, header: list[str], body: Sequence[Row]) -> "_Columns":
+    def detect(cls, header: list[str], body: Sequence[Row]) -> "_Columns":
+        """Find the columns from their headings, and from cells that look like unique ids or addresses."""
         keys = [matching_key(cell) for cell in header]
         full, given, surname = (
             [index for index, key in enumerate(keys) if pattern.fullmatch(key)]
@@ -144,6 +145,7 @@ class _Columns:
         return cls(header, names, [index for index in identifiers if index not in names], first)
 
     def notes(self, file: str) -> list[str]:
+        """Return a note on which columns were taken for the names, unless that is obvious."""
         headings = ["".join(self.header[index : index + 1]) for index in self.names]
         if not self.header or matching_key(headings[0]) == "student":
             return []
@@ -165,23 +167,28 @@ class _Columns:
         return not (is_canvas and name in ("studenttest", "teststudent")) and "previewuser" not in name
 
 
-def _checked(name: str, place: str) -> str:
+def _validate_name(name: str, location: str) -> str:
+    """Return the name with its spaces normalised, or raise an InputError that starts with `location`."""
     if "\n" in name:
-        raise InputError(f"{place}: the name {quoted(name)} spans several lines. Check its quotation marks.")
+        raise InputError(
+            f"{location}: the name {quoted(name)} spans several lines. Check its quotation marks."
+        )
     if not matching_key(name):
-        raise InputError(f"{place}: {quoted(name)} has no letter or digit. Put a name there, or delete it.")
+        raise InputError(
+            f"{location}: {quoted(name)} has no letter or digit. Put a name there, or delete it."
+        )
     try:
         return validate_name(" ".join(name.split()))
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{location}: {error}") from None
 
 
-def _told_apart(entries: Sequence[Entry], file: str, notes: list[str]) -> list[Entry]:
-    """Return the entries with repeated rows merged, and with a distinction for each namesake."""
+def _deduplicate(entries: Sequence[Entry], file: str, notes: list[str]) -> list[Entry]:
+    """Merge repeated rows and disambiguate namesakes. Return the entries, and append to `notes`."""
     by_name: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         group = by_name[matching_key(entry.listed_name)]
-        repeated = [one for one in group if entry.identifiers and one.identifiers == entry.identifiers]
+        repeated = [other for other in group if entry.identifiers and other.identifiers == entry.identifiers]
         if repeated:  # as for a student in two sections
             group[group.index(repeated[0])] = replace(repeated[0], lines=repeated[0].lines + entry.lines)
             notes.append(f"Lines {repeated[0].lines[0]} and {entry.lines[0]} of {file} are one student.")
@@ -190,42 +197,43 @@ def _told_apart(entries: Sequence[Entry], file: str, notes: list[str]) -> list[E
     distinct = []
     for group in by_name.values():
         if len(group) > 1:
-            group = _with_distinctions(group, file)
+            group = _disambiguate(group, file)
             notes.append(
-                f"{file} has {len(group)} students of one name: {', '.join(one.name for one in group)}."
+                f"{file} has {len(group)} students of one name: {', '.join(other.name for other in group)}."
             )
         distinct += group
     return sorted(distinct, key=lambda entry: entry.lines)
 
 
-def _with_distinctions(namesakes: Sequence[Entry], file: str) -> list[Entry]:
+def _disambiguate(namesakes: Sequence[Entry], file: str) -> list[Entry]:
+    """Give each namesake an identifier that no other has, or raise InputError if there is none."""
     # The part of an address before the @ makes a shorter login than the whole.
     options = [
         list(dict.fromkeys([*(each.partition("@")[0] for each in entry.identifiers), *entry.identifiers]))
         for entry in namesakes
     ]
-    counts = Counter(key for own in options for key in set(map(matching_key, own)))
+    counts = Counter(key for choices in options for key in set(map(matching_key, choices)))
     distinct = []
-    for entry, own in zip(namesakes, options, strict=True):
-        unique = [each for each in own if each.isprintable() and counts[matching_key(each)] == 1]
+    for entry, choices in zip(namesakes, options, strict=True):
+        unique = [each for each in choices if each.isprintable() and counts[matching_key(each)] == 1]
         if not unique:
-            other = next(one for one in namesakes if one is not entry)
-            places = [
-                f"{quoted(one.name)} on line {one.lines[0]}" for one in namesakes if one in (entry, other)
+            other = next(each for each in namesakes if each is not entry)
+            locations = [
+                f"{quoted(each.name)} on line {each.lines[0]}" for each in namesakes if each in (entry, other)
             ]
             raise InputError(
-                f"{file}: {' and '.join(places)} would log in as the same student. "
+                f"{file}: {' and '.join(locations)} would log in as the same student. "
                 "Delete one, or add a column `id` or `email` that tells them apart."
             )
-        distinct.append(replace(entry, distinction=unique[0]))
+        distinct.append(replace(entry, disambiguator=unique[0]))
     return distinct
 
 
-def _rows(file: DataFile) -> tuple[list[Row], str]:
-    """Return the rows that hold something, and the separator with which to print them."""
+def _read_rows(file: DataFile) -> tuple[list[Row], str]:
+    """Return the file's non-empty rows, and the separator with which to write them out."""
     form = identify(file, (*SPREADSHEETS, *UNREAD_FILES, _TEXT))
     if form is _TEXT:
-        return _text_rows(file)
+        return _split_text(file)
     from engine.files.grids import read_grid  # Arrow is imported only for a roster that needs it
 
     grid = read_grid(file, form)
@@ -234,8 +242,8 @@ def _rows(file: DataFile) -> tuple[list[Row], str]:
     return [(line, list(cells)) for line, cells in rows if "".join(cells).strip()], ","
 
 
-def _text_rows(file: DataFile) -> tuple[list[Row], str]:
-    """Split a text file into cells. A space never separates, and a comma may stand inside a name."""
+def _split_text(file: DataFile) -> tuple[list[Row], str]:
+    """Return a text file's rows of cells, and their separator. A name may contain spaces and commas."""
     text = file.text()
     lines = ["\n" if line.startswith("#") else line for line in io.StringIO(text)]
 
@@ -265,12 +273,13 @@ def _text_rows(file: DataFile) -> tuple[list[Row], str]:
 
 
 def _may_be_surnames_first(rows: list[Row]) -> bool:
+    """Return whether rows that were split at commas could each be one name, as "Surname, Given"."""
     others = [cell for _, cells in rows for cell in cells[1:] if cell.strip()]
     return _header_index(rows) is None and bool(others) and not _has_codes(others)
 
 
 def _has_codes(cells: list[str]) -> bool:
-    """Return whether a cell holds a number or an e-mail address, as no heading does."""
+    """Return whether any cell holds a digit or an @, as ids and addresses do and headings do not."""
     return any(re.search(r"[\d@]", cell) for cell in cells)
 
 
@@ -288,7 +297,7 @@ def _is_heading(cell: str) -> bool:
 
 
 def _header_index(rows: list[Row], width: int = 1) -> int | None:
-    """Return the index of the first row of at least `width` cells, one of which is a usual heading."""
+    """Return the index of the first row with at least `width` cells and a known heading, or None."""
     for index, (_, cells) in enumerate(rows[:_HEADER_ROWS]):
         # Further down a plain list, a word such as "No" is somebody's name.
         is_in_list = len(cells) == 1 and index > 0 and matching_key(cells[0]) not in ("student", "name")

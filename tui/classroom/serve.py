@@ -1,4 +1,4 @@
-"""`eigenlab serve`: listening, greeting the teacher, and closing in good order."""
+"""Run `eigenlab serve`: start the listeners, print the banner, and shut down cleanly."""
 
 import asyncio
 import contextlib
@@ -20,8 +20,8 @@ from tui.classroom.server.classroom import Classroom, ResumePoints
 from tui.classroom.server.log import Log
 from tui.classroom.settings import Settings, is_loopback, join_command, student_policy
 from tui.classroom.spawn.fork_server import ForkServer
-from tui.classroom.ssh import credentials, listener
-from tui.classroom.ssh.credentials import Credentials
+from tui.classroom.ssh import listener
+from tui.classroom.ssh.credentials import Credentials, load_credentials
 from tui.classroom.store.async_database import AsyncDatabase
 from tui.classroom.store.database import Database
 from tui.classroom.tasks import start_task
@@ -29,10 +29,10 @@ from tui.core.command_line import shell_line
 from tui.formatting import printable
 
 if TYPE_CHECKING:  # aiohttp is slow to load, and most classes do without it
-    from tui.classroom.web.listener import Page
+    from tui.classroom.web.listener import PageAddress
 
-FAREWELL_SECONDS = 2.0
-SELF_SIGNED = (
+SHUTDOWN_TIMEOUT_SECONDS = 2.0
+SELF_SIGNED_WARNING = (
     "The page's certificate is self-signed, so each browser first warns that the connection is not private.\n"
     "Students compare the certificate's SHA-256 fingerprint with the one above, then choose Advanced (in\n"
     "Safari, Show Details) and go on to the page. To avoid the warning, give --tls-cert and --tls-key.\n"
@@ -40,31 +40,34 @@ SELF_SIGNED = (
 
 
 def run(settings: Settings, password_file: Path | None, keys_file: Path | None, student_module: str) -> int:
-    """Serve until a signal stops it, and return the exit status. `student_module` runs the fork server."""
-    _allow_files(40 * settings.max_students + 1200)
+    """Serve until a signal stops the server, and return the exit status.
+
+    `student_module` is the module that the fork server runs with `python -m`.
+    """
+    _raise_open_file_limit(40 * settings.max_students + 1200)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_claimed(settings.state))
-        access = credentials.load(settings, password_file, keys_file)
-        log = Log(access.password)
+        stack.enter_context(_lock_state_folder(settings.state))
+        credentials = load_credentials(settings, password_file, keys_file)
+        log = Log(credentials.password)
         roster = RosterFile(settings.roster, log) if settings.roster else None
         database = stack.enter_context(contextlib.closing(Database(settings.state, create=True)))
-        writer = AsyncDatabase(database, log)
+        async_database = AsyncDatabase(database, log)
         with database.explaining_errors():
-            resume_points = ResumePoints(database.resume_points(), writer)
-            if roster is not None:  # before any student can list --data
+            resume_points = ResumePoints(database.resume_points(), async_database)
+            if roster is not None:  # Enrol first, so that --data never offers a copy of the roster.
                 with database.transaction():
                     enrol(roster.current, database)
         presenter_socket = stack.enter_context(_presenter_socket(settings.state))
         fork_server = ForkServer(student_module, settings)
         stack.callback(fork_server.close)
-        authenticator = Authenticator(access.password, roster, writer)
-        classroom = Classroom(settings, fork_server, authenticator, writer, resume_points, log)
-        return asyncio.run(_serve(classroom, access, presenter_socket))
+        authenticator = Authenticator(credentials.password, roster, async_database)
+        classroom = Classroom(settings, fork_server, authenticator, async_database, resume_points, log)
+        return asyncio.run(_serve(classroom, credentials, presenter_socket))
 
 
 @contextlib.contextmanager
-def _claimed(state: Path) -> Iterator[None]:
-    """Keep the state folder for this server alone, so that `present` has one class to find there."""
+def _lock_state_folder(state: Path) -> Iterator[None]:
+    """Create and lock the state folder, or raise InputError if another server has locked it."""
     try:
         state.mkdir(0o700, parents=True, exist_ok=True)
         folder = os.open(state, os.O_RDONLY)
@@ -85,8 +88,8 @@ def _claimed(state: Path) -> Iterator[None]:
         os.close(folder)
 
 
-def _allow_files(wanted: int) -> None:
-    """Raise the limit on open files: a class needs more than the usual 256 or 1,024 open files."""
+def _raise_open_file_limit(wanted: int) -> None:
+    """Raise the soft limit on open files towards `wanted`. A class needs more than the usual 256 or 1,024."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < wanted:
         with contextlib.suppress(ValueError):
@@ -95,7 +98,7 @@ def _allow_files(wanted: int) -> None:
 
 @contextlib.contextmanager
 def _presenter_socket(state: Path) -> Iterator[socket.socket]:
-    """A listening socket that only the owner can connect to; nothing that comes over SSH leads to it."""
+    """Yield the Unix socket on which the teacher's apps connect. Only the server's own user can open it."""
     path = state / PRESENTER_SOCKET
     with socket.socket(socket.AF_UNIX) as presenter_socket:
         try:
@@ -113,69 +116,72 @@ def _presenter_socket(state: Path) -> Iterator[socket.socket]:
             path.unlink(missing_ok=True)
 
 
-async def _serve(classroom: Classroom, access: Credentials, presenter_socket: socket.socket) -> int:
+async def _serve(classroom: Classroom, credentials: Credentials, presenter_socket: socket.socket) -> int:
+    """Listen for SSH, browsers and the teacher until the server is stopped, and return the exit status."""
     settings = classroom.settings
     asyncio.get_running_loop().set_exception_handler(
         lambda loop, context: classroom.log.bug(context["message"], context.get("exception"))
     )
     stopped = asyncio.Event()
     signals = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # which it is under nohup
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup sets it to be ignored.
         signals.append(signal.SIGHUP)
     for signum in signals:
         asyncio.get_running_loop().add_signal_handler(signum, stopped.set)
-    with _explaining_refusal(settings.host, settings.port, "--port or --host"):
-        acceptor = await listener.listen(classroom, access)
+    with _explaining_listen_errors(settings.host, settings.port, "--port or --host"):
+        acceptor = await listener.listen(classroom, credentials)
     async with contextlib.AsyncExitStack() as stack:
         page = None
         if settings.web_port is not None:
             from tui.classroom.web.listener import listening
 
             flags = "--web-port or --web-host" if settings.web_host else "--web-port or --host"
-            with _explaining_refusal(settings.web_host or settings.host, settings.web_port, flags):
+            with _explaining_listen_errors(settings.web_host or settings.host, settings.web_port, flags):
                 page = await stack.enter_async_context(listening(classroom))
-        bound, port = acceptor.sockets[0].getsockname()[:2]
-        print(_greeting(classroom, access, bound, port, page), flush=True)
-        has_failed = await _hold_class(classroom, presenter_socket, stopped)
+        bound_address, port = acceptor.sockets[0].getsockname()[:2]
+        print(_banner(classroom, credentials, bound_address, port, page), flush=True)
+        has_failed = await _run_until_stopped(classroom, presenter_socket, stopped)
         acceptor.close()
-        await _send_everyone_home(classroom)
+        await _shut_down(classroom)
     classroom.log("stopped")
     return int(has_failed)
 
 
-async def _hold_class(classroom: Classroom, presenter_socket: socket.socket, stopped: asyncio.Event) -> bool:
-    """Run the server's duties until it is stopped or one of them ends, and return whether one ended."""
+async def _run_until_stopped(
+    classroom: Classroom, presenter_socket: socket.socket, stopped: asyncio.Event
+) -> bool:
+    """Run the background tasks until `stopped` is set or a task ends, and return whether a task ended."""
     fork_server = start_task(classroom.fork_server.watch(lambda: classroom.log("ready")))
-    others = (_accept_presenters(classroom, presenter_socket), classroom.run_maintenance(), stopped.wait())
-    duties: list[asyncio.Task[Any]] = [fork_server, *map(start_task, others)]
-    await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
+    others = (_accept_teachers(classroom, presenter_socket), classroom.run_maintenance(), stopped.wait())
+    tasks: list[asyncio.Task[Any]] = [fork_server, *map(start_task, others)]
+    await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     if has_failed := not stopped.is_set():
         part = "the process that starts students' apps" if fork_server.done() else "a task of the server"
         classroom.log(f"{part} has ended, so the server must stop")
-    for duty in duties:
-        duty.cancel()
+    for task in tasks:
+        task.cancel()
     return has_failed
 
 
-async def _send_everyone_home(classroom: Classroom) -> None:
-    """End every session with a goodbye, and store where the students were."""
+async def _shut_down(classroom: Classroom) -> None:
+    """End every session with a goodbye, close the logins, and store the students' resume points."""
     classroom.is_closing = True
     for session in classroom.sessions:
         session.terminate("The class server has been stopped. Goodbye.", "the server is closing")
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(
             asyncio.gather(*(session.client.wait_closed() for session in classroom.sessions)),
-            FAREWELL_SECONDS,
+            SHUTDOWN_TIMEOUT_SECONDS,
         )
     for active_login in list(classroom.active_logins):
         active_login.end()
     classroom.resume_points.save_changes()
-    await classroom.database.finish()
+    await classroom.database.flush()
 
 
 @contextlib.contextmanager
-def _explaining_refusal(host: str, port: int, flags: str) -> Iterator[None]:
-    """Say why the server cannot listen on the port, and which `flags` to change."""
+def _explaining_listen_errors(host: str, port: int, flags: str) -> Iterator[None]:
+    """Turn a failure to listen into an InputError that gives the reason and the `flags` to change."""
     try:
         yield
     except (OSError, UnicodeError) as error:
@@ -184,41 +190,46 @@ def _explaining_refusal(host: str, port: int, flags: str) -> Iterator[None]:
         raise InputError(f"Cannot listen on {host} port {port}: {reason}. Choose another {flags}.") from None
 
 
-async def _accept_presenters(classroom: Classroom, presenter_socket: socket.socket) -> None:
+async def _accept_teachers(classroom: Classroom, presenter_socket: socket.socket) -> None:
     while True:
         peer, _ = await asyncio.get_running_loop().sock_accept(presenter_socket)
         start_task(classroom.broadcaster.serve_teacher(peer))
 
 
-def _greeting(classroom: Classroom, access: Credentials, bound: str, port: int, page: "Page | None") -> str:
+def _banner(
+    classroom: Classroom, credentials: Credentials, bound_address: str, port: int, page: "PageAddress | None"
+) -> str:
+    """Return the text that tells the teacher how students join, and what the limits are."""
     settings = classroom.settings
     codes = ["eigenlab", "class", "codes", "--roster", str(settings.roster), "--state", str(settings.state)]
     roster = classroom.authenticator.roster
     lines = {
-        "Join": join_command("NAME", settings.public_name(settings.host, bound), port),
+        "Join": join_command("NAME", settings.public_name(settings.host, bound_address), port),
         "Browser": page and page.url,
-        "Password": access.password if access.generated else access.password and "as in --password-file",
-        "Keys": access.keys and "those in --authorized-keys",
+        "Password": credentials.password
+        if credentials.is_generated
+        else credentials.password and "as in --password-file",
+        "Keys": credentials.keys and "those in --authorized-keys",
         "Roster": roster
         and f"{len(roster.current.entries)} names, each with a password: {shell_line(codes)}",
-        "Fingerprint": access.host_key.get_fingerprint(),
+        "Fingerprint": credentials.host_key.get_fingerprint(),
         "Certificate": page and page.fingerprint,
         "Data": settings.data,
-        "Withheld": _withheld(settings),
+        "Withheld": _describe_withheld(settings),
         "Limits": f"{settings.max_students} students, {settings.max_seconds} seconds for a computation, "
         f"{settings.idle_minutes:g} minutes idle",
     }
     table = "".join(f"  {name + ':':13}{value}\n" for name, value in lines.items() if value)
-    warning = SELF_SIGNED if page and page.fingerprint else ""
+    warning = SELF_SIGNED_WARNING if page and page.fingerprint else ""
     reach = ""
-    if is_loopback(bound):
+    if is_loopback(bound_address):
         way = " by ssh" if settings.web_host else ""
         reach = f"Only this machine can join{way}. For a network, add --host 0.0.0.0. "
     return f"eigenlab is serving a class.\n{table}{warning}{reach}Ctrl+C stops it."
 
 
-def _withheld(settings: Settings) -> str:
-    """Name what students are not offered at the top of --data, or return "" if they are offered it all."""
+def _describe_withheld(settings: Settings) -> str:
+    """List the entries of --data that are withheld from students, or return "" if there are none."""
     if settings.data is None:
         return ""
     policy = student_policy(settings.data, state=settings.state)

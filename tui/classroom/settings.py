@@ -1,4 +1,4 @@
-"""What the teacher chose, and what a student is allowed."""
+"""Hold the settings of a class server, and define what a student's process may do."""
 
 import ipaddress
 import socket
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.limits import Limits
-from tui.classroom.identity import is_plain
+from tui.classroom.identity import is_shell_safe
 from tui.classroom.store.known_rosters import exposes_students
 from tui.core.command_line import shell_line
 from tui.core.policy import Policy
@@ -28,12 +28,12 @@ LIMITS = Limits(
     repeated_work=6e11,
 )
 CACHE_BYTES = 150_000_000
-MEMORY_BYTES = 1_000_000_000  # that one process may add to what it was forked with
+MEMORY_BYTES = 1_000_000_000  # that a student's process may use beyond what it inherits at the fork
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The flags of `eigenlab serve`."""
+    """Hold the flags of `eigenlab serve`."""
 
     host: str
     port: int
@@ -61,15 +61,15 @@ def is_loopback(address: str) -> bool:
 
 
 def join_command(name: str, host: str, port: int) -> str:
-    """The ssh command with which a student of this name joins."""
-    target = [f"{name}@{host}"] if is_plain(name) else ["-l", printable(name), host]
+    """Return the ssh command with which a student of this login name joins the class."""
+    target = [f"{name}@{host}"] if is_shell_safe(name) else ["-l", printable(name), host]
     return shell_line(["ssh", "-p", str(port), *target])
 
 
 def student_policy(data: Path | None, seconds: float | None = None, *, state: Path | None = None) -> Policy:
-    """Return a guest's policy: the class's limits, and only the files in `data`.
+    """Return a student's policy: the class's size limits, `seconds` for a computation, and the `data` folder.
 
-    With the `state` folder, it also withholds any file that lists the students of a roster.
+    If the `state` folder is given, the policy also withholds any file that lists the students of a roster.
     """
     return Policy(
         guest=True,
@@ -84,7 +84,10 @@ def student_policy(data: Path | None, seconds: float | None = None, *, state: Pa
 def student_visible_name(
     path: Path, data: Path | None, *, as_lesson: bool = False, state: Path | None = None
 ) -> str | None:
-    """Return the name by which a student can open this file, or None if they cannot."""
+    """Return the name by which a student can open this file from the `data` folder, or None if they cannot.
+
+    `as_lesson` asks about opening it as a lesson, and not as data. `state` is as in `student_policy`.
+    """
     if data is None or not (real := path.resolve()).is_relative_to(data):
         return None
     name = real.relative_to(data).as_posix()
@@ -93,3 +96,9 @@ def student_visible_name(
     except InputError:
         return None
     return name
+
+
+def require_hidden(secret: Path, data: Path | None) -> None:
+    """Raise InputError if students could read the file `secret` through the `data` folder."""
+    if student_visible_name(secret, data):
+        raise InputError(f"{secret} is inside --data, where students could read it. Keep it elsewhere.")

@@ -1,4 +1,4 @@
-"""Background tasks whose failure is reported at once."""
+"""Start background tasks whose failure is reported at once."""
 
 import asyncio
 from collections.abc import Coroutine

@@ -80,7 +80,7 @@ def test_a_student_keeps_their_account_when_the_roster_changes(roster, name):
     assert [student for student in after if after[student] == before] == [name]
 
 
-def test_a_row_number_passes_no_account_on():
+def test_a_reused_row_number_does_not_transfer_an_account():
     before = codes("id,name\n1,Student A\n2,Student B")
     assert codes("id,name\n1,Student A\n2,Student C")["Student C"][1] != before["Student B"][1]
 

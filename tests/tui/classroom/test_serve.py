@@ -26,7 +26,6 @@ from tests.tui.classroom.support import (
     until,
 )
 from tui import cli
-from tui.classroom.server.authentication import FAILURE_DELAY_SECONDS, MAX_PENALTY_SECONDS, LoginThrottle
 
 
 @pytest.fixture
@@ -133,7 +132,7 @@ def test_the_class_is_full_the_time_is_limited_and_sigterm_says_goodbye(start, t
     assert not everyone & processes().keys()
 
 
-def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
+def test_idle_students_are_warned_and_disconnected_but_followers_are_not(start, tmp_path):
     server = start(*furnished(tmp_path), "--idle-minutes", "0.05")
     server.present().shows("Presenting")
     server.logged("ready")
@@ -159,7 +158,7 @@ def test_the_idle_are_warned_and_dropped_but_followers_are_not(start, tmp_path):
 def test_a_login_times_out_and_so_does_a_connection_that_runs_nothing(start, tmp_path):
     server = start(
         *furnished(tmp_path),
-        setup="from tui.classroom.ssh import authenticator; authenticator.LOGIN_SECONDS = 2",
+        setup="from tui.classroom.ssh import listener; listener.LOGIN_TIMEOUT_SECONDS = 2",
     )
     server.logged("ready")  # until then the nursery has a worker of its own
     with socket.create_connection(("127.0.0.1", server.port), PATIENCE) as silent:
@@ -172,17 +171,6 @@ def test_a_login_times_out_and_so_does_a_connection_that_runs_nothing(start, tmp
     os.kill(nursery, signal.SIGKILL)
     assert server.process.wait(PATIENCE) == 1
     assert "must stop" in server.log
-
-
-def test_wrong_passwords_slow_their_address_but_never_lock_it_out():
-    throttle = LoginThrottle()
-    assert throttle.delay("school", True, 0) == 0
-    waits = [throttle.delay("school", False, 0) for _ in range(1000)]
-    assert waits[:2] == [FAILURE_DELAY_SECONDS, 2 * FAILURE_DELAY_SECONDS]
-    assert max(waits) == MAX_PENALTY_SECONDS + FAILURE_DELAY_SECONDS
-    assert throttle.delay("school", True, 0) == MAX_PENALTY_SECONDS
-    assert throttle.delay("home", True, 0) == 0
-    assert throttle.delay("school", True, MAX_PENALTY_SECONDS) == 0
 
 
 @pytest.mark.parametrize(

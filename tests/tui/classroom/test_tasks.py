@@ -20,7 +20,7 @@ class Link(ClassLink):
         self.task = start_task(fail())
 raise SystemExit(launch(app_request([], Policy()), Link()))
 """
-FAILING_UPKEEP = """
+FAILING_MAINTENANCE = """
 from tui.classroom.server.classroom import ResumePoints
 store = ResumePoints.save_changes
 def fail_once(self):
@@ -48,8 +48,8 @@ def test_a_failure_is_reported_while_the_task_is_still_referenced_and_a_cancella
     asyncio.run(main())
 
 
-def test_the_server_logs_a_failed_duty_and_stops(tmp_path):
-    server = Server(tmp_path, *SMALL_CLASS, setup=FAILING_UPKEEP)
+def test_the_server_logs_a_failed_background_task_and_stops(tmp_path):
+    server = Server(tmp_path, *SMALL_CLASS, setup=FAILING_MAINTENANCE)
     assert server.process.wait(PATIENCE) == 1
     assert "fault: a background task failed" in server.log
     assert "LookupError: out of order" in server.log

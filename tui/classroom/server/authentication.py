@@ -125,9 +125,7 @@ class Authenticator:
         }
 
     async def throttle(self, address: str, *, is_correct: bool) -> None:
-        """Record a login attempt from an IP address, and sleep for the delay that its failures have
-        earned.
-        """
+        """Record a login attempt from an IP address, and sleep for the LoginThrottle's delay."""
         await asyncio.sleep(self._throttle.delay(address, is_correct, time.monotonic()))
 
     async def find_revoked(self, students: list[Student]) -> list[Student]:

@@ -75,9 +75,7 @@ class Broadcaster:
             )
 
     def send_presentation(self, session: Session) -> None:
-        """Send a student the teacher's screen, with its computed result if they follow or are asked about
-        it.
-        """
+        """Send a student the teacher's screen, with its result if they follow or are being asked."""
         presentation = self.presentation
         if presentation is not None and self._needs_result(session):
             presentation = presentation | {"result": self._result}
@@ -129,9 +127,7 @@ class Broadcaster:
         self._confirm_vote(participant)
 
     async def serve_teacher(self, peer: socket.socket) -> None:
-        """Serve one of the teacher's apps until it disconnects. Its first message says whether it
-        presents.
-        """
+        """Serve a teacher's app until it disconnects. Its first message says whether it presents."""
         channel = MessageChannel(MAX_LINE_BYTES + MAX_RESULT)
         has_replied = False
         overview_task: asyncio.Task[None] | None = None
@@ -173,9 +169,7 @@ class Broadcaster:
         return list({app.participant: app for app in apps}.values())
 
     def _reply_to_hello(self, channel: MessageChannel, *, wants_to_present: bool) -> None:
-        """Send a teacher's app the class's settings, and make it the presenter if it asks and nobody else
-        is.
-        """
+        """Send a teacher's app the settings, and make it the presenter if it asks and there is none."""
         data = self._settings.data
         taken = wants_to_present and self._presenter is not None
         channel.send(
@@ -218,9 +212,7 @@ class Broadcaster:
         return session.is_following or (self.presentation is not None and self.presentation["is_asking"])
 
     def _broadcast_presentation(self, presentation: Payload | None, result: str | None = None) -> None:
-        """Set the presentation (None ends it) and its packed result, and send them to the apps that need
-        them.
-        """
+        """Set the presentation (None ends it) and its packed result, and send them to the students."""
         has_changed = presentation != self.presentation
         self.presentation = presentation
         self._result = result
@@ -229,9 +221,7 @@ class Broadcaster:
                 self.send_presentation(session)
 
     def _reveal(self, question: LiveQuestion) -> None:
-        """Record that a question's answer is on the projector, and that the connected students have seen
-        it.
-        """
+        """Record that a question's answer is on the projector, and was seen by the connected students."""
         self._reveals.append(question)
         self._store_notice(question, "revealed", [None])
         present = {session.student.id: session.student for session in self._sessions}

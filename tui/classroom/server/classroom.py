@@ -70,9 +70,7 @@ class ResumePoints:
             self._changes[oldest] = None
 
     def forget(self, student: Student, offered: Any) -> None:
-        """Drop the resume point that was `offered` to a student who has quit, unless a newer one replaced
-        it.
-        """
+        """Drop the resume point `offered` to a student who has quit, unless a newer one replaced it."""
         if self.get(student) is offered:
             self._resumable.pop(student.id, None)
         self._changes[student.id] = self.get(student)

@@ -43,9 +43,7 @@ class Client(Protocol):
 
 @dataclass(frozen=True)
 class SessionEnd:
-    """Describe how a session ended: the exit status, any message for the student, and a reason for the
-    log.
-    """
+    """Describe how a session ended: its exit status, a message for the student, and a reason to log."""
 
     status: int
     message: str
@@ -179,9 +177,7 @@ class Session:
             await asyncio.sleep(0)  # Let other sessions run during heavy output.
 
     async def _enforce_idle_timeout(self, minutes: float) -> None:
-        """Warn an idle student, then terminate the session. A student who follows the teacher is never
-        idle.
-        """
+        """Warn an idle student, then terminate the session. Following the teacher counts as activity."""
         timeout = 60 * minutes
         warning_period = min(IDLE_WARNING_SECONDS, timeout / 2)
         while True:

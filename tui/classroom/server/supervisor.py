@@ -1,9 +1,7 @@
-"""Run a session in the class: accept or refuse it, serve its process's messages and requests, and log its
-end.
+"""Run a session in the class: accept or refuse it, serve its messages and requests, and log its end.
 
 A message on the session's link reports state, and needs no reply. A request is for what must not be lost,
-such as an answer. It comes on a socket of its own, as a line of JSON and perhaps a file, and gets one line in
-reply.
+such as an answer. It comes on its own socket, as a line of JSON and perhaps a file, and gets a reply.
 """
 
 import asyncio
@@ -120,9 +118,7 @@ def _describe_end(classroom: Classroom, session: Session, task: asyncio.Task[int
 
 
 def _handle_message(classroom: Classroom, session: Session, message: Payload) -> None:
-    """Apply a message from the student's process: the page's controls, a resume point, or whether it
-    follows.
-    """
+    """Apply a message from the student's process: page controls, a resume point, or whether it follows."""
     if "controls" in message:
         session.client.show_controls(message["controls"])
     if "resume_point" in message:

@@ -26,9 +26,7 @@ class VoteCounter:
         self._set_numbers: dict[Hashable, int] = {}
 
     def set_poll(self, poll: Poll | None) -> None:
-        """Make `poll` the current poll. The responses are cleared unless it is a new phase of the same
-        poll.
-        """
+        """Make `poll` current, and clear the responses unless it is a new phase of the same poll."""
         if poll is None or self.poll is None or poll.token != self.poll.token:
             self.responses = {}
             self._set_numbers = {}

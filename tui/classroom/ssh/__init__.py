@@ -1,1 +1,1 @@
-"""The SSH server. It holds the keys and the connections, and only moves bytes."""
+"""The SSH server. It holds the host key and the connections, and relays bytes without running any lab."""

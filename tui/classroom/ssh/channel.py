@@ -1,4 +1,4 @@
-"""One SSH channel that runs the app or a command."""
+"""Run a session (the app or a command) on one SSH channel."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,7 @@ Process = asyncssh.SSHServerProcess[bytes]
 
 
 class ChannelClient:
-    """A session's `Client` over SSH."""
+    """Implement a session's `Client` over an SSH channel."""
 
     def __init__(self, process: Process, log_name: str, join: str) -> None:
         self.log_name = log_name
@@ -28,30 +28,33 @@ class ChannelClient:
         self._channel = process.channel
 
     async def send(self, data: bytes, *, is_error: bool) -> None:
-        """Pass output on, and wait while the student is slow to read it."""
+        """Send the process's output (standard error if `is_error`), waiting if the student reads slowly."""
         if not self._channel.is_closing():
             self._channel.write(data, asyncssh.EXTENDED_DATA_STDERR if is_error else None)
-        while self._backlog() > MAX_BUFFERED_BYTES and not self._channel.is_closing():
+        while self._buffered_bytes() > MAX_BUFFERED_BYTES and not self._channel.is_closing():
             await asyncio.sleep(0.05)
 
     def show_controls(self, controls: Payload) -> None:
         """Do nothing: a terminal has no controls beside the app."""
 
     async def ping(self) -> bool:
-        """Whether the client answers a keepalive request."""
+        """Return whether the client replies to a keepalive request in time."""
         return await asyncssh_internals.ping(self.connection)
 
     async def wait_closed(self) -> None:
         """Wait until the client has closed the channel."""
         await self._channel.wait_closed()
 
-    def _backlog(self) -> int:
-        # asyncssh heeds only the client's window, which may be gigabytes, so look at the socket's queue too.
+    def _buffered_bytes(self) -> int:
+        # asyncssh checks only the client's window, which may be gigabytes, so count the socket's queue too.
         return self._channel.get_write_buffer_size() + asyncssh_internals.unsent_bytes(self.connection)
 
 
 async def run_channel(process: Process, classroom: Classroom, student: Student, log_name: str) -> None:
-    """Run the session that the channel asks for, and end the channel with its exit status."""
+    """Run the session that the channel requests, and close the channel with its exit status.
+
+    `log_name` is the student's name and address, for the log. A request for a subsystem is refused.
+    """
     if process.subsystem is not None:
         classroom.log(f"refused {log_name}: the subsystem {classroom.log.quoted(process.subsystem)}")
         process.exit(1)
@@ -65,16 +68,16 @@ async def run_channel(process: Process, classroom: Classroom, student: Student, 
     )
     session = Session(student, client, process.command or "", terminal)
 
-    async def end_when_closed() -> None:
+    async def terminate_when_closed() -> None:
         await client.wait_closed()
         session.terminate("", "the connection was lost")
 
-    duties = [start_task(duty) for duty in (_forward_input(process, session), end_when_closed())]
+    tasks = [start_task(_forward_input(process, session)), start_task(terminate_when_closed())]
     try:
         ending = await run_session(classroom, session)
     finally:
-        for duty in duties:
-            duty.cancel()
+        for task in tasks:
+            task.cancel()
     with contextlib.suppress(BrokenPipeError):
         if ending.message and terminal:
             restore = RESTORE if session.in_app and session.task is not None else b""
@@ -85,6 +88,7 @@ async def run_channel(process: Process, classroom: Classroom, student: Student, 
 
 
 async def _forward_input(process: Process, session: Session) -> None:
+    """Pass the channel's input and changes of terminal size to the session, until the input ends."""
     while True:
         try:
             data = await process.stdin.read(65536)

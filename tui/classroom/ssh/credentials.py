@@ -1,4 +1,4 @@
-"""The host key, and the password or keys that a class without a roster shares."""
+"""Load the SSH host key, and the password or public keys that a class without a roster shares."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,36 +7,40 @@ import asyncssh
 from asyncssh.saslprep import saslprep
 
 from engine.errors import InputError
-from tui.classroom.settings import Settings, student_visible_name
+from tui.classroom.settings import Settings, require_hidden
 from tui.classroom.store.database import new_password
 from tui.classroom.store.folders import write_secret
 
 
 @dataclass(frozen=True)
 class Credentials:
-    """The host key, and the password or keys that let students in."""
+    """Hold the host key, and the class's shared password and authorised keys, if it has any."""
 
     host_key: asyncssh.SSHKey
     password: str | None = field(repr=False)
-    generated: bool
+    is_generated: bool  # whether the server made the password up, and so must print it
     keys: asyncssh.SSHAuthorizedKeys | None
 
 
-def load(settings: Settings, password_file: Path | None, keys_file: Path | None) -> Credentials:
-    """Read the credentials. Without a password file, keys or a roster, a password is made up."""
-    password = _password(password_file) if password_file else None
-    keys = _keys(keys_file) if keys_file else None
-    if generated := not (password_file or keys_file or settings.roster):
+def load_credentials(settings: Settings, password_file: Path | None, keys_file: Path | None) -> Credentials:
+    """Read the credentials. Without a password file, a keys file or a roster, generate a password.
+
+    Raise InputError if a file is invalid, or if students could read a secret through --data.
+    """
+    password = _read_password(password_file) if password_file else None
+    keys = _read_authorized_keys(keys_file) if keys_file else None
+    if is_generated := not (password_file or keys_file or settings.roster):
         password = new_password()
     key_file = settings.state / "host_key"
-    host_key = _host_key(key_file)
+    host_key = _load_host_key(key_file)
     for secret in (key_file, password_file):
-        if secret and student_visible_name(secret, settings.data):
-            raise InputError(f"{secret} is inside --data, where students could read it. Keep it elsewhere.")
-    return Credentials(host_key, password, generated, keys)
+        if secret:
+            require_hidden(secret, settings.data)
+    return Credentials(host_key, password, is_generated, keys)
 
 
-def _host_key(path: Path) -> asyncssh.SSHKey:
+def _load_host_key(path: Path) -> asyncssh.SSHKey:
+    """Read the host key, creating it on the first run, and make its file private."""
     try:
         if not path.exists():
             write_secret(path, asyncssh.generate_private_key("ssh-ed25519").export_private_key())
@@ -53,10 +57,11 @@ def _host_key(path: Path) -> asyncssh.SSHKey:
         ) from None
 
 
-def _password(path: Path) -> str:
-    first, _, _ = _text(path).strip().partition("\n")
+def _read_password(path: Path) -> str:
+    """Return the first line of a password file, in SSH's normal form."""
+    first, _, _ = _read_text(path).strip().partition("\n")
     try:
-        password = saslprep(first.strip())  # as SSH does to what the student types
+        password = saslprep(first.strip())  # SSH normalises what the student types in this way
     except ValueError:
         raise InputError(
             f"The password in {path} has a character that SSH forbids. Choose another."
@@ -66,8 +71,8 @@ def _password(path: Path) -> str:
     return password
 
 
-def _keys(path: Path) -> asyncssh.SSHAuthorizedKeys:
-    text = _text(path)
+def _read_authorized_keys(path: Path) -> asyncssh.SSHAuthorizedKeys:
+    text = _read_text(path)
     try:
         return asyncssh.import_authorized_keys(text)
     except ValueError:
@@ -76,7 +81,7 @@ def _keys(path: Path) -> asyncssh.SSHAuthorizedKeys:
         ) from None
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
     except OSError as error:

@@ -1,1 +1,1 @@
-"""What a class keeps in its state folder: the records in one SQLite file, and each student's files."""
+"""The class's state folder: one SQLite database, each student's files, and copies of the rosters."""

@@ -1,4 +1,8 @@
-"""The class's records: passwords, answers, attendance, and where each student left off."""
+"""Read and write the class's SQLite file: passwords, enrolments, answers, attendance and resume points.
+
+A `lesson` argument is a lesson's title. The names of tables and columns are a stored format: `places` holds
+the resume points.
+"""
 
 import contextlib
 import json
@@ -17,7 +21,7 @@ from tui.classroom.identity import Enrolment, Student, StudentId
 from tui.lessons.history import EVENTS, Answer, Event
 
 FILE_NAME = "class.sqlite"
-WAIT_SECONDS = 10.0  # for another process that is using the file
+BUSY_TIMEOUT_SECONDS = 10.0  # for another process that is using the file
 
 # Entry i takes a file from schema version i to i + 1. A released entry is never edited: add another.
 MIGRATIONS = [
@@ -63,18 +67,18 @@ MIGRATIONS = [
     ],
 ]
 
-_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another from the back of a room
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # without those that look alike on a projector
 PASSWORD_PATTERN = re.compile(rf"\b[{_LETTERS}]{{4}}(-[{_LETTERS}]{{4}}){{2}}\b", re.IGNORECASE)
 
 
 def new_password() -> str:
-    """A random password of about 59 bits: xxxx-xxxx-xxxx."""
+    """Return a random password of about 59 bits, in the form xxxx-xxxx-xxxx."""
     return "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(3))
 
 
 @dataclass(frozen=True)
 class Attendance:
-    """One student on one day. The times are in seconds since the epoch."""
+    """Record one student's visits on one day. `first` and `last` are in seconds since the epoch."""
 
     student: Student
     day: str
@@ -84,9 +88,10 @@ class Attendance:
 
 
 class Database:
-    """The open file. Changes are made inside `transaction`, and are on the disk when that ends."""
+    """Wrap the open SQLite file. Make changes inside `transaction`; they are on the disk when it ends."""
 
     def __init__(self, state: Path, *, create: bool) -> None:
+        """Open the database in the `state` folder, and migrate it. Without `create`, it must exist."""
         self.path = state / FILE_NAME
         if not create and not self.path.exists():
             raise InputError(f"{state} holds no class's records. Give the --state of `eigenlab serve`.")
@@ -95,7 +100,7 @@ class Database:
                 state.mkdir(0o700, parents=True, exist_ok=True)
                 self.path.touch(0o600)
             self._db = sqlite3.connect(
-                self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=BUSY_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
             )
             # No write-ahead log, which would leave stored answers outside the one file that is copied.
             self._db.execute("PRAGMA synchronous = EXTRA")
@@ -124,7 +129,7 @@ class Database:
 
     @contextlib.contextmanager
     def explaining_errors(self) -> Iterator[None]:
-        """Turn a fault of the file or the disk into an InputError for the teacher."""
+        """Turn an error of SQLite or of the disk into an InputError for the teacher."""
         try:
             yield
         except (sqlite3.Error, OSError) as error:
@@ -134,17 +139,17 @@ class Database:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Store all the changes that are made inside, or none."""
+        """Commit all the changes made in the block, or roll them all back if it raises."""
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield
 
     def passwords(self) -> dict[str, str]:
-        """Every password that was issued, by the student's key."""
+        """Return every issued password, by student key."""
         return dict(self._db.execute("SELECT student, password FROM passwords"))
 
     def issue_passwords(self, keys: Iterable[str], *, replace: bool = False) -> None:
-        """Give each of these students a password, unless they have one and it is not to be replaced."""
+        """Give a password to each student key that has none. With `replace`, give each a new password."""
         self._db.executemany(
             f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO passwords VALUES (?, ?)",
             [(key, new_password()) for key in keys],
@@ -159,7 +164,10 @@ class Database:
         """Add these students, or bring their names and identifiers up to date."""
         self._db.executemany(
             "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?)",
-            [(one.key, one.name, one.variant_name, json.dumps(one.identifiers)) for one in students],
+            [
+                (student.key, student.name, student.variant_name, json.dumps(student.identifiers))
+                for student in students
+            ],
         )
 
     def sheets(self, student: Student, since: float = 0) -> list[str]:
@@ -168,49 +176,57 @@ class Database:
         return [sheet for (sheet,) in self._db.execute(query, (*student.id, since))]
 
     def set_sheet(self, student: Student, lesson: str, sheet: str) -> None:
-        """Store a student's marked sheet for the lesson with this title, over any earlier one."""
-        row = (*student.id, _title(lesson), sheet, time.time())
+        """Store a student's marked sheet (JSON) for the lesson with this title, replacing any earlier one."""
+        row = (*student.id, _normalise_title(lesson), sheet, time.time())
         self._db.execute("INSERT OR REPLACE INTO sheets VALUES (?, ?, ?, ?, ?)", row)
 
     def add_events(self, lesson: str, student: Student | None, events: Sequence[Event]) -> None:
-        """Append events of a student, or with None of the whole class, to the lesson with this title.
+        """Append a student's events to the lesson with this title, stamped with the current time.
 
-        They are stamped with this machine's time.
+        If `student` is None, the events concern the whole class.
         """
-        who = (*student.id, student.name) if student else (None, None, None)
+        student_columns = (*student.id, student.name) if student else (None, None, None)
         for event in events:
             details = event.model_dump(mode="json", exclude_defaults=True, exclude={"kind", "id", "time"})
-            row = (_title(lesson), *who, event.kind, event.id, time.time(), details.pop("text", None))
+            row = (
+                _normalise_title(lesson),
+                *student_columns,
+                event.kind,
+                event.id,
+                time.time(),
+                details.pop("text", None),
+            )
             self._db.execute(
                 "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(details))
             )
 
     def history(self, student: Student, lesson: str) -> list[Event]:
-        """Return the events of a student and of the whole class, oldest first."""
+        """Return a student's events and the whole class's in the lesson with this title, oldest first."""
         rows = self._events(lesson, "(student IS NULL OR (student = ? AND proven = ?))", *student.id)
         return [event for _, event in rows]
 
     def histories(self, lesson: str) -> list[tuple[Student, list[Event]]]:
         """Return each student who has answered this lesson, under their latest name, with their `history`."""
-        of_class: list[Event] = []
+        class_events: list[Event] = []
         histories: dict[StudentId, list[Event]] = {}
         answered: dict[StudentId, Student] = {}
         for student, event in self._events(lesson, "1"):
             if student is None:
-                for history in (of_class, *histories.values()):
+                for history in (class_events, *histories.values()):
                     history.append(event)
                 continue
-            histories.setdefault(student.id, list(of_class)).append(event)
+            histories.setdefault(student.id, list(class_events)).append(event)
             if isinstance(event, Answer):
                 answered[student.id] = student
         return [(student, histories[id]) for id, student in sorted(answered.items())]
 
     def _events(self, lesson: str, condition: str, *values: Any) -> list[tuple[Student | None, Event]]:
+        """Return a lesson's events that meet an SQL `condition`, each with its student or None."""
         query = f"""SELECT student, proven, name, kind, question, time, answer, details FROM events
             WHERE lesson = ? AND {condition} ORDER BY number"""
         students, entries = [], []
         for key, proven, name, kind, id, when, text, details in self._db.execute(
-            query, (_title(lesson), *values)
+            query, (_normalise_title(lesson), *values)
         ):
             students.append(None if key is None else Student(name, key, bool(proven)))
             entries.append(
@@ -219,7 +235,7 @@ class Database:
         return list(zip(students, EVENTS.validate_python(entries), strict=True))
 
     def event_count(self) -> int:
-        """Return how many events there are, which tells whether any history has changed."""
+        """Return the number of events, which changes whenever any history does."""
         return int(self._db.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()[0])
 
     def lessons(self) -> list[str]:
@@ -228,21 +244,21 @@ class Database:
         return [title for (title,) in self._db.execute(query)]
 
     def latest_lesson(self) -> tuple[str, str] | None:
-        """Return the title and the file's name of the lesson that was answered last, if there is one."""
+        """Return the title and file name of the lesson that was answered last, or None if there is none."""
         query = "SELECT lesson, details FROM events WHERE kind = 'answer' ORDER BY number DESC LIMIT 1"
         row = self._db.execute(query).fetchone()
         return (row[0], json.loads(row[1]).get("version", {}).get("file", "")) if row else None
 
     def drafts(self, student: Student, lesson: str, file: str) -> dict[str, str]:
-        """Return what a student has typed and not sent in one lesson file, by id."""
+        """Return a student's drafts (answers typed but not sent) in one lesson file, by question id."""
         query = (
             "SELECT question, text FROM drafts WHERE student = ? AND proven = ? AND lesson = ? AND file = ?"
         )
-        return dict(self._db.execute(query, (*student.id, _title(lesson), file)))
+        return dict(self._db.execute(query, (*student.id, _normalise_title(lesson), file)))
 
     def set_draft(self, student: Student, lesson: str, file: str, id: str, text: str) -> None:
-        """Keep what a student has typed and not sent, or with no text, forget it."""
-        key = (*student.id, _title(lesson), file, id)
+        """Store a student's unsent answer to the question `id`, or delete it if `text` is empty."""
+        key = (*student.id, _normalise_title(lesson), file, id)
         if text:
             self._db.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)", (*key, text))
         else:
@@ -251,7 +267,7 @@ class Database:
             )
 
     def record_attendance(self, student: Student, when: float, *, is_new_visit: bool) -> None:
-        """Record that the student was here at this time."""
+        """Record that the student was connected at the time `when`. `is_new_visit` also counts a visit."""
         day = time.strftime("%Y-%m-%d", time.localtime(when))
         self._db.execute(
             """INSERT INTO attendance VALUES (?, ?, ?, ?, ?, ?, 1)
@@ -260,7 +276,7 @@ class Database:
         )
 
     def attendance(self) -> list[Attendance]:
-        """Each student's days, in order."""
+        """Return a record for each student and day, ordered by student and then by day."""
         query = """SELECT name, student, proven, day, first, last, visits FROM attendance
             ORDER BY student, proven, day"""
         return [
@@ -269,7 +285,7 @@ class Database:
         ]
 
     def set_resume_point(self, student: StudentId, resume_point: Any) -> None:
-        """Keep where a student is, or with None, forget it."""
+        """Store where a student left off, as JSON, or delete that if `resume_point` is None."""
         if resume_point is None:
             self._db.execute("DELETE FROM places WHERE student = ? AND proven = ?", student)
         else:
@@ -277,10 +293,10 @@ class Database:
             self._db.execute("INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?)", row)
 
     def resume_points(self) -> dict[StudentId, Any]:
-        """Where each student left off, the oldest first."""
+        """Return where each student left off, oldest first."""
         rows = self._db.execute("SELECT student, proven, place FROM places ORDER BY time")
         return {(key, bool(proven)): json.loads(resume_point) for key, proven, resume_point in rows}
 
 
-def _title(lesson: str) -> str:
+def _normalise_title(lesson: str) -> str:
     return unicodedata.normalize("NFC", lesson)

@@ -1,4 +1,4 @@
-"""Each student's own folder: flat, without links, and within a quota. A file arrives whole or not at all."""
+"""Store each student's files in a flat folder, without links and within a quota. Uploads are atomic."""
 
 import asyncio
 import contextlib
@@ -16,18 +16,18 @@ from tui.core.account import own_file_name
 FOLDER_NAME = "files"  # in the state folder
 MAX_FILES = 200
 MAX_UPLOADS = 8  # at once, by one student
-MAX_EARLIER = 5  # versions of one file
-_DRAFT_PREFIX = ".upload-"
+MAX_EARLIER_VERSIONS = 5  # of one file
+_TEMP_PREFIX = ".upload-"
 
 
 def student_folder_path(state: Path, key: str) -> Path:
-    """The folder of the student with this key. The hash tells apart keys that differ outside ASCII."""
+    """Return the folder of the student with this key. A hash separates keys that differ outside ASCII."""
     readable = re.sub("[^a-z0-9]", "", key)[:40]
     return state / FOLDER_NAME / f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
 
 
 def files_in(folder: Path) -> dict[str, os.stat_result]:
-    """The plain files in a student's folder, by name."""
+    """Return the status of each regular, unhidden file in a folder, by name. A missing folder has none."""
     if not folder.is_dir():
         return {}
     entries = sorted(os.scandir(folder), key=lambda entry: entry.name.casefold())
@@ -39,17 +39,17 @@ def files_in(folder: Path) -> dict[str, os.stat_result]:
 
 
 def write_secret(path: Path, content: bytes) -> None:
-    """Write a file of the state folder whole or not at all, readable by its owner alone."""
-    draft = path.with_suffix(".new")
-    draft.unlink(missing_ok=True)
-    draft.touch(0o600, exist_ok=False)
-    draft.write_bytes(content)
-    draft.replace(path)
+    """Write a file atomically, readable by its owner alone."""
+    temporary = path.with_suffix(".new")
+    temporary.unlink(missing_ok=True)
+    temporary.touch(0o600, exist_ok=False)
+    temporary.write_bytes(content)
+    temporary.replace(path)
 
 
 @contextlib.contextmanager
-def _explaining_faults(name: str) -> Iterator[None]:
-    """Word a fault of the disk without the server's paths."""
+def _explaining_errors(name: str) -> Iterator[None]:
+    """Turn an OSError about the file `name` into an InputError that reveals none of the server's paths."""
     try:
         yield
     except OSError as error:
@@ -57,32 +57,36 @@ def _explaining_faults(name: str) -> Iterator[None]:
 
 
 class StudentFolder:
-    """One student's files. All their connections must share one of these, which counts the uploads."""
+    """Manage one student's files. Their connections must share one instance, which tracks the uploads.
+
+    `is_class_file` says whether a name belongs to one of the teacher's files, and so may not be used.
+    """
 
     def __init__(self, path: Path, quota: int, is_class_file: Callable[[str], bool]) -> None:
         self.path = path
         self.quota = quota  # bytes
         self.uploads: set[Upload] = set()
         self._is_class_file = is_class_file
-        for draft in path.glob(f"{_DRAFT_PREFIX}*"):  # left by a server that was killed
+        for temporary in path.glob(f"{_TEMP_PREFIX}*"):  # left by a server that was killed
             with contextlib.suppress(OSError):
-                draft.unlink()
+                temporary.unlink()
 
     def files(self) -> dict[str, os.stat_result]:
-        """The files by name."""
+        """Return the status of each file, by name."""
         return files_in(self.path)
 
-    def existing(self, name: str) -> Path:
-        """The path of one of the files. Any other name raises FileNotFoundError."""
+    def existing_path(self, name: str) -> Path:
+        """Return the path of a file in the folder, or raise FileNotFoundError for any other name."""
         if name not in self.files():
             raise FileNotFoundError(2, "No such file")
         return self.path / name
 
     def begin_upload(self, name: str, *, keep_content: bool = False, keep_earlier: bool = False) -> "Upload":
-        """Start to write a file.
+        """Start writing a file, or raise InputError if its name is invalid or there are too many files.
 
-        With `keep_content`, an existing file is changed, and not begun afresh. With `keep_earlier`, it is
-        kept under another name: that is for a client that can stop halfway and still report success.
+        With `keep_content`, the upload starts as a copy of the existing file. With `keep_earlier`, the
+        replaced file is backed up under another name, for a client that can stop halfway and still report
+        success.
         """
         name = own_file_name(name, self._is_class_file)
         if len(self.uploads) >= MAX_UPLOADS:
@@ -95,18 +99,18 @@ class StudentFolder:
         return upload
 
     def rename(self, old: str, new: str) -> None:
-        """Rename a file, over any other of the new name."""
-        self.existing(old).replace(self.path / own_file_name(new, self._is_class_file))
+        """Rename a file, replacing any file that has the new name."""
+        self.existing_path(old).replace(self.path / own_file_name(new, self._is_class_file))
 
-    def set_aside(self, upload: "Upload") -> str:
+    def back_up(self, upload: "Upload") -> str:
         """Rename the file that `upload` replaces to `NAME.earlier-N`, and return that name.
 
-        The oldest versions past MAX_EARLIER are deleted. Raises InputError if the folder cannot hold both.
+        The oldest versions past MAX_EARLIER_VERSIONS are deleted. Raise InputError if both cannot fit.
         """
         pattern = re.compile(rf"{re.escape(upload.name)}\.earlier-([1-9][0-9]*)")
         files = self.files()
         versions = {int(match[1]): name for name in files if (match := pattern.fullmatch(name))}
-        expired = [versions[number] for number in sorted(versions, reverse=True)[MAX_EARLIER - 1 :]]
+        expired = [versions[number] for number in sorted(versions, reverse=True)[MAX_EARLIER_VERSIONS - 1 :]]
         sizes = [status.st_size for name, status in files.items() if name not in expired]
         sizes += [each.size for each in self.uploads]
         if sum(sizes) > self.quota or len(sizes) > MAX_FILES:
@@ -121,11 +125,11 @@ class StudentFolder:
             (self.path / name).unlink()
         return earlier
 
-    def require_room(self, upload: "Upload", size: int) -> None:
-        """Refuse unless the folder would be within its quota, with this upload at `size` bytes."""
+    def require_space(self, upload: "Upload", size: int) -> None:
+        """Raise InputError if the folder would exceed its quota with this upload at `size` bytes."""
         stored = sum(status.st_size for name, status in self.files().items() if name != upload.name)
-        arriving = sum(other.size for other in self.uploads if other is not upload)
-        if stored + arriving + size > self.quota:
+        uploading = sum(other.size for other in self.uploads if other is not upload)
+        if stored + uploading + size > self.quota:
             raise InputError(
                 f"{upload.name} does not fit in your folder, whose quota is {self.quota / 1e6:g} MB. "
                 "Delete a file, or send a smaller one."
@@ -133,88 +137,89 @@ class StudentFolder:
 
 
 class Upload:
-    """A file that is being written. It gets its name, and replaces an older one, only at `commit`.
+    """Write a temporary file, which gets its name and replaces any older file only at `commit`.
 
-    After any fault it is discarded, so that a part of a table is never taken for the whole.
+    Any error discards the upload, so that part of a table is never mistaken for the whole.
     """
 
     def __init__(self, folder: StudentFolder, name: str, keep_earlier: bool) -> None:
         self.name = name
         self.size = 0
-        self.earlier_name = ""  # under which `commit` has kept the replaced file
+        self.earlier_name = ""  # set by `commit` if it has backed up the replaced file
         self._keeps_earlier = keep_earlier
         self._folder = folder
-        self._fault: InputError | None = None
-        with _explaining_faults(name):
+        self._error: InputError | None = None
+        with _explaining_errors(name):
             folder.path.parent.mkdir(0o700, exist_ok=True)
             folder.path.mkdir(0o700, exist_ok=True)
-            descriptor, draft = tempfile.mkstemp(prefix=_DRAFT_PREFIX, dir=folder.path)
-        self._draft = Path(draft)
+            descriptor, temporary = tempfile.mkstemp(prefix=_TEMP_PREFIX, dir=folder.path)
+        self._temp_path = Path(temporary)
         self.file = open(descriptor, "r+b")  # noqa: SIM115 (closed by `discard`)
         folder.uploads.add(self)
 
     def copy_from(self, path: Path) -> None:
-        """Begin with the content of a file."""
-        with self._changing(), path.open("rb") as source:
+        """Fill the upload with the content of an existing file."""
+        with self._discarding_on_error(), path.open("rb") as source:
             self._grow_to(path.stat().st_size)
             shutil.copyfileobj(source, self.file)
 
     def write(self, offset: int, data: bytes) -> None:
         """Write `data` at `offset`."""
-        with self._changing():
+        with self._discarding_on_error():
             self._grow_to(offset + len(data))
             self.file.seek(offset)
             self.file.write(data)
 
     def resize(self, size: int) -> None:
-        """Cut the file short, or pad it with zeros."""
-        with self._changing():
+        """Truncate the file to `size` bytes, or pad it with zeros."""
+        with self._discarding_on_error():
             self._grow_to(size)
             self.file.truncate(size)
             self.size = size
 
     async def commit(self) -> None:
-        """Put the file on the disk under its name."""
+        """Sync the file to the disk, and rename it to its final name."""
         try:
-            with self._changing():
+            with self._discarding_on_error():
                 await asyncio.to_thread(os.fsync, self.file.fileno())
                 if self._keeps_earlier and await asyncio.to_thread(self._would_lose_content):
-                    self.earlier_name = self._folder.set_aside(self)
-                self._draft.replace(self._folder.path / self.name)
+                    self.earlier_name = self._folder.back_up(self)
+                self._temp_path.replace(self._folder.path / self.name)
         finally:
             self.discard()
 
     def discard(self) -> None:
-        """Give up whatever has not been committed."""
+        """Close the upload, and delete its temporary file unless it was committed."""
         self._folder.uploads.discard(self)
         with contextlib.suppress(OSError):
             self.file.close()
-        self._draft.unlink(missing_ok=True)
+        self._temp_path.unlink(missing_ok=True)
 
     def _would_lose_content(self) -> bool:
         """Return whether a file of this name exists, and the upload neither repeats nor extends it."""
         with (
             contextlib.suppress(FileNotFoundError),
             (self._folder.path / self.name).open("rb") as old,
-            self._draft.open("rb") as new,
+            self._temp_path.open("rb") as new,
         ):
             return any(new.read(len(chunk)) != chunk for chunk in iter(lambda: old.read(1 << 20), b""))
         return False
 
     def _grow_to(self, size: int) -> None:
         if size > self.size:
-            self._folder.require_room(self, size)
+            self._folder.require_space(self, size)
             self.size = size
 
     @contextlib.contextmanager
-    def _changing(self) -> Iterator[None]:
-        if self._fault is not None:
-            raise self._fault
+    def _discarding_on_error(self) -> Iterator[None]:
+        """Guard a change to the file. An error discards the upload, and later changes raise it again."""
+        if self._error is not None:
+            raise self._error
         try:
-            with _explaining_faults(self.name):
+            with _explaining_errors(self.name):
                 yield
                 self.file.flush()
         except InputError as error:
-            self._fault = error
+            self._error = error
             self.discard()
             raise

@@ -1,4 +1,4 @@
-"""What the state folder says of each student's presence and files: attendance, and copying their work out."""
+"""List the students' attendance, and copy their files out of the state folder, for `eigenlab class`."""
 
 import filecmp
 import os
@@ -18,10 +18,10 @@ from tui.export.marked_sheet import file_name_for
 
 
 def list_attendance(state: Path, database: Database) -> list[Attendance]:
-    """Return each student's days under their present name, with the days on which they only sent a file."""
+    """Return each student's attendance under their current name, including days with only an upload."""
     names = {student.key: student.name for student in database.enrolments()}
     days = {(day.student.id, day.day): day for day in database.attendance()}
-    for student, folder in _folders(state, database):
+    for student, folder in _student_folders(state, database):
         uploads: dict[str, list[float]] = {}
         for status in files_in(folder).values():
             uploads.setdefault(time.strftime("%Y-%m-%d", time.localtime(status.st_mtime)), []).append(
@@ -38,16 +38,16 @@ def list_attendance(state: Path, database: Database) -> list[Attendance]:
 
 
 def collect_files(state: Path, database: Database, target: Path) -> list[str]:
-    """Copy each student's files into a subfolder of their name, and return notes on what was done.
+    """Copy each student's files into their own subfolder of `target`, and return notes on the result.
 
-    A file that is in the way with other content, perhaps the teacher's marking, is kept.
+    An existing file with different content, such as one that the teacher has marked, is never overwritten.
     """
     copied = 0
     used_names: set[str] = set()
     notes = []
     try:
         target.mkdir(parents=True, exist_ok=True)
-        for student, source in _folders(state, database):
+        for student, source in _student_folders(state, database):
             if not (files := files_in(source)):
                 continue
             name = file_name_for(student.name)
@@ -73,19 +73,19 @@ def collect_files(state: Path, database: Database, target: Path) -> list[str]:
     ]
 
 
-def _folders(state: Path, database: Database) -> Iterator[tuple[Student, Path]]:
-    """Yield every student's folder that exists, with its owner under the best name that the records have."""
+def _student_folders(state: Path, database: Database) -> Iterator[tuple[Student, Path]]:
+    """Yield the owner and the path of every student's folder, using the best name that the database has."""
     names = {key: key for key in database.passwords()}
     names |= {day.student.key: day.student.name for day in database.attendance() if day.student.is_proven}
     students = {key: Student(name, key, is_proven=True) for key, name in names.items()}
-    students |= {one.key: one.student() for one in database.enrolments()}
+    students |= {enrolment.key: enrolment.student() for enrolment in database.enrolments()}
     owners = {student_folder_path(state, key): student for key, student in students.items()}
     for folder in sorted((state / FOLDER_NAME).glob("*/")):
         yield owners.get(folder) or Student(folder.name, folder.name, is_proven=True), folder
 
 
 def _free_path(source: Path, folder: Path) -> Path:
-    """Return the first of NAME, NAME (2), … in the folder that is free, or holds this very content."""
+    """Return the first of NAME, NAME (2), … in `folder` that is unused or is a copy of `source`."""
     path = folder / source.name
     number = 1
     while os.path.lexists(path) and not (path.is_file() and filecmp.cmp(source, path, shallow=False)):

@@ -1,4 +1,4 @@
-"""Putting a lesson's totals into a course system's own export."""
+"""Fill a lesson's totals into a gradebook that a course system has exported."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ _DECORATED_TITLE = r"(?:\w+: )?{title}(?: \(\d+\)| \(real\)| \[total pts:.*)?"
 
 @dataclass(frozen=True)
 class Total:
-    """One student's points, with all that is known of who they are."""
+    """Hold one student's points, with the names and identifiers that match them to a gradebook's row."""
 
     name: str  # as the table of marks has it
     listed_name: str
@@ -33,54 +33,55 @@ class Total:
 def fill_export(
     export: Roster, title: str, totals: Sequence[Total], possible: float
 ) -> tuple[str, list[str]]:
-    """Return the export as CSV with the totals in the column named `title`, and notes on who is unmatched.
+    """Return the export as CSV with the totals in the column named `title`, and notes on unmatched students.
 
-    The column is added if there is none. A student who has no total gets 0, unless their cell is filled.
+    The column is added if there is none. `possible` is the lesson's maximum points. A student who has no
+    total gets 0, unless their cell is already filled.
     """
     if export.header_index is None:
         raise InputError(f"{export.file} has no header. Give the file as the course system exports it.")
     table = export.rows[export.header_index :]
     header_line, header = table[0]
-    column = _column_for(title, table)
+    column = _find_column(title, table)
     uses_comma = export.separator == ";" and not any(
         re.fullmatch(r"\d+\.\d+", c) for _, row in table for c in row
     )
     old = {line: "".join(cells[column : column + 1]).strip() for line, cells in table}
 
-    def number(points: float) -> str:
+    def format_points(points: float) -> str:
         text = f"{points:.12g}"
         return text.replace(".", ",") if uses_comma else text
 
     new = {header_line: header[column] if column < len(header) else spreadsheet_cell(title)}
     notes = []
     if export.points_line is not None:
-        stated = new[export.points_line] = old[export.points_line] or number(possible)
+        stated = new[export.points_line] = old[export.points_line] or format_points(possible)
         if read_number(stated) != possible:
             notes.append(f"{export.file} has this lesson out of {stated}, and the key out of {possible:g}.")
     pairs = match_people(export.entries, totals)
-    absent, kept = [], []
+    absent, unchanged = [], []
     for index, entry in enumerate(export.entries):
         total = totals[pairs[index]] if index in pairs else None
         is_absent = total is None or not (total.has_answers or total.points)
         if is_absent and old[entry.lines[0]] not in ("", "-"):
-            kept.append(entry.name)  # such as a student who was excused
+            unchanged.append(entry.name)  # such as a student who was excused
             continue
         if is_absent:
             absent.append(entry.name)
-        new |= dict.fromkeys(entry.lines, number(total.points if total else 0))
+        new |= dict.fromkeys(entry.lines, format_points(total.points if total else 0))
     found = set(pairs.values())
     for index, total in enumerate(totals):
         if index not in found and (total.has_answers or total.points):
             notes.append(
                 f"{total.name} matches no single row of {export.file}. Enter their {total.points:g} yourself."
             )
-    for names, outcome in ((absent, "got 0"), (kept, "kept the cell as it was")):
+    for names, outcome in ((absent, "got 0"), (unchanged, "kept the cell as it was")):
         if names:
             notes.append(f"{counted(len(names), 'student')} with no answers {outcome}: {'; '.join(names)}.")
-    return _printed(export, column, new), notes
+    return _write_csv(export, column, new), notes
 
 
-def _column_for(title: str, table: Sequence[tuple[int, list[str]]]) -> int:
+def _find_column(title: str, table: Sequence[tuple[int, list[str]]]) -> int:
     """Return the index of the lesson's column, which is past the last if the export has none yet."""
     headings = [fold_text(cell) for cell in table[0][1]]
     pattern = re.compile(_DECORATED_TITLE.format(title=re.escape(fold_text(title))))
@@ -92,8 +93,8 @@ def _column_for(title: str, table: Sequence[tuple[int, list[str]]]) -> int:
     return found[0] if found else max(len(cells) for _, cells in table)
 
 
-def _printed(export: Roster, column: int, new_cells: dict[int, str]) -> str:
-    """Return the export's rows with these cells, by line, in the column."""
+def _write_csv(export: Roster, column: int, new_cells: dict[int, str]) -> str:
+    """Return the export as CSV, with `new_cells` (by line number) in the column at index `column`."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=export.separator, lineterminator="\n")
     for index, (line, cells) in enumerate(export.rows):

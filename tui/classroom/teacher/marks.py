@@ -1,4 +1,4 @@
-"""The work that a class server has stored, arranged for marking, and returning the marked sheets."""
+"""Load the answers in a class's database for marking, and return the marked sheets to the students."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,10 +16,10 @@ from tui.lessons.versions import version_of
 def load_work(
     database: Database, title: str, known: Mapping[str, Enrolment], absentees: Sequence[str] = ()
 ) -> tuple[dict[Student, StudentWork], list[str]]:
-    """Return each student's work at the lesson with this title, and notes on names that were merged.
+    """Return each student's work on the lesson with this title, and notes on names that were merged.
 
-    known: the students of a roster by their key, whose names and identifiers are used.
-    absentees: the keys, among those, of students who get a Work even if they have answered nothing.
+    `known` has a roster's students by key, whose names and identifiers are used. `absentees` lists those of
+    its keys that get a StudentWork even if they have answered nothing.
     """
     proven: dict[str, tuple[Student, list[Event]]] = {key: (known[key].student(), []) for key in absentees}
     spellings: dict[str, list[tuple[Student, list[Event]]]] = {}
@@ -38,23 +38,23 @@ def load_work(
         )
     proven_names = {person_key(work.listed_name) for work in works.values()}
     notes = []
-    for person, own in spellings.items():
-        student = own[-1][0]
+    for person, entries in spellings.items():
+        student = entries[-1][0]
         # Anyone can give any name without a roster, so this work never counts as a proven student's.
         name = student.name + (" (unproven)" if person in proven_names else "")
         works[student] = StudentWork(
-            name, merge_histories([history for _, history in own]), name, student.name
+            name, merge_histories([history for _, history in entries]), name, student.name
         )
-        if len(own) > 1:
-            notes.append(f"{' and '.join(repr(each.name) for each, _ in own)} are graded as one student.")
+        if len(entries) > 1:
+            notes.append(f"{' and '.join(repr(each.name) for each, _ in entries)} are graded as one student.")
     return dict(sorted(works.items(), key=lambda item: item[0].id)), notes
 
 
 def return_sheets(database: Database, grades: Grades, sheets: Mapping[Student, Sheet]) -> bool:
-    """Store each student's sheet, and return whether the lesson is now closed to the whole class.
+    """Store each student's marked sheet, and return whether that closes the lesson to the whole class.
 
-    A sheet gives right answers away, so its reader's later answers are late. Everyone else's are too, unless
-    the lesson's due time is still to come.
+    A sheet reveals correct answers, so its student's later answers count as late. So do everyone else's,
+    unless the lesson's due time is still to come.
     """
     key = grades.lesson
     is_closed = key.due_time is None or key.due_time <= time.time()

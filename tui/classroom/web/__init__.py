@@ -1,1 +1,1 @@
-"""The way in for browsers. Like the SSH server, it holds the logins and only moves bytes."""
+"""The web server. Like the SSH server, it holds the logins, and relays bytes without running any lab."""

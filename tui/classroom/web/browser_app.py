@@ -1,4 +1,4 @@
-"""A student's app as a browser sees it. It outlives its socket for a while, so that a reload carries on."""
+"""Run a student's app for a browser. The app outlives its tab for a while, so that a reload resumes it."""
 
 import asyncio
 from collections.abc import Hashable
@@ -11,40 +11,40 @@ from tui.classroom.server.session import Session, SessionEnd
 from tui.classroom.server.supervisor import run_session
 from tui.classroom.tasks import start_task
 from tui.classroom.terminal import REDRAW_KEY, SET_UP, Terminal, usable_size
-from tui.classroom.web.tab import Cause, Tab
+from tui.classroom.web.tab import EndCause, Tab
 
-AWAY_SECONDS = 120.0  # for which an app without a tab keeps its place in the class
-OTHER_TAB = "The app is now open in another tab or window."
+RECONNECT_TIMEOUT_SECONDS = 120.0  # how long an app keeps running without a tab
+OTHER_TAB_MESSAGE = "The app is now open in another tab or window."
 
 
 class BrowserApp:
-    """A session's `Client` in a browser: one running app, shown in at most one tab at a time."""
+    """Implement a session's `Client` for a browser: one running app, shown in at most one tab at a time."""
 
     join_command = ""
 
     def __init__(
         self, classroom: Classroom, student: Student, log_name: str, login: Hashable, columns: int, rows: int
     ) -> None:
-        """Start the app. Floods of answers are counted against `login`, if the name is unproven."""
+        """Start the app. Without a roster, `login` is the key for its rate limits and poll votes."""
         self.log_name = log_name
         self.connection = login
-        self.page_id = ""  # of the page that was the last to show it
-        self.farewell: tuple[Cause, str] | None = None  # once it has ended
+        self.page_id = ""  # identifies the page load that last showed the app
+        self.end_notice: tuple[EndCause, str] | None = None  # the cause and message, once it has ended
         self.tab: Tab | None = None
         self._classroom = classroom
         self._has_output = False
         self._controls: Payload = {}
-        self._away_timer: asyncio.TimerHandle | None = None
+        self._reconnect_timer: asyncio.TimerHandle | None = None
         terminal = Terminal("xterm-256color", usable_size(columns, rows))
         self._session = Session(student, self, "", terminal)
         self.task = start_task(self._run())
 
-    async def show_in(self, tab: Tab, columns: int, rows: int) -> None:
-        """Take the app from any other tab, and show it in this one until either goes."""
+    async def attach(self, tab: Tab, columns: int, rows: int) -> None:
+        """Show the app in `tab`, closing any other tab, and return when this tab or the app ends."""
         if self.tab:
-            self.tab.end("other tab", OTHER_TAB)
-        if self._away_timer:
-            self._away_timer.cancel()
+            self.tab.end("other tab", OTHER_TAB_MESSAGE)
+        if self._reconnect_timer:
+            self._reconnect_timer.cancel()
         self.tab = tab
         self.page_id = tab.page_id
         self._set_connected(True)
@@ -60,29 +60,29 @@ class BrowserApp:
             if self.tab is tab:
                 self.tab = None
                 self._set_connected(False)
-                self._wait_for_return()
+                self._start_reconnect_timer()
 
     def log_out(self, message: str, reason: str) -> None:
-        """End the app because its login has ended."""
+        """End the app because its login has ended, with a message for the student and a reason to log."""
         if self.tab:
             self.tab.end("logged out", message)
-        # An app that was started in this very turn of the loop cannot be dismissed before the next.
+        # A session that was created in this iteration of the event loop has no task to cancel yet.
         asyncio.get_running_loop().call_soon(self._session.terminate, message, reason)
 
     async def send(self, data: bytes, *, is_error: bool) -> None:
-        """Pass output on. Without a tab it is dropped, since the next tab has the screen drawn afresh."""
+        """Send output to the tab. Without a tab it is dropped, since the app redraws for the next tab."""
         self._has_output = True
         if self.tab:
             await self.tab.send(data)
 
     def show_controls(self, controls: Payload) -> None:
-        """Tell the page which controls go with the app's screen."""
+        """Send the page the buttons and the answer form that go with the app's screen."""
         self._controls = controls
         if self.tab:
             start_task(self.tab.send(["controls", controls]))
 
     async def ping(self) -> bool:
-        """Whether a tab shows the app, and answers."""
+        """Return whether a tab is attached and replies to a ping in time."""
         return self.tab is not None and await self.tab.ping()
 
     async def wait_closed(self) -> None:
@@ -91,21 +91,21 @@ class BrowserApp:
             await self.tab.closed.wait()
 
     async def _run(self) -> None:
-        self.farewell = _farewell(await run_session(self._classroom, self._session))
-        if self._away_timer:
-            self._away_timer.cancel()
+        self.end_notice = _end_notice(await run_session(self._classroom, self._session))
+        if self._reconnect_timer:
+            self._reconnect_timer.cancel()
         if self.tab:
-            self.tab.end(*self.farewell)
+            self.tab.end(*self.end_notice)
 
     def _set_connected(self, is_connected: bool) -> None:
         self._session.is_connected = is_connected
         self._classroom.broadcaster.send_counts()
 
-    def _wait_for_return(self) -> None:
-        if self.farewell is None:
+    def _start_reconnect_timer(self) -> None:
+        if self.end_notice is None:
             message = "The connection was lost for too long, so your session was closed."
-            self._away_timer = asyncio.get_running_loop().call_later(
-                AWAY_SECONDS, self._session.terminate, message, "the connection was lost"
+            self._reconnect_timer = asyncio.get_running_loop().call_later(
+                RECONNECT_TIMEOUT_SECONDS, self._session.terminate, message, "the connection was lost"
             )
 
     async def _receive(self, message: Any) -> None:
@@ -118,7 +118,8 @@ class BrowserApp:
                 self._session.forward_controls(request)
 
 
-def _farewell(ending: SessionEnd) -> tuple[Cause, str]:
+def _end_notice(ending: SessionEnd) -> tuple[EndCause, str]:
+    """Return the cause and the message that the page shows when a session has ended."""
     if ending.message:
         return "dismissed", ending.message
     if ending.status:

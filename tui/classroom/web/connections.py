@@ -1,4 +1,4 @@
-"""The open TCP connections, kept within a bound without regard to their address."""
+"""Limit the number of open TCP connections, whatever addresses they come from."""
 
 import contextlib
 import socket
@@ -7,37 +7,41 @@ from collections.abc import Iterator
 from aiohttp import web
 
 
-class Connections:
-    """Past the limit, a new connection closes the oldest one that is doing nothing for a logged-in student.
+class ConnectionLimiter:
+    """Keep at most `limit` connections, by closing the oldest that is not serving a logged-in student.
 
-    Refusing the new one would let a flood keep the class out. A browser whose spare connection is closed
-    just opens another.
+    Refusing new connections would let a flood keep the class out. A browser whose idle connection is closed
+    opens another.
     """
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._open: dict[int, socket.socket] = {}  # by descriptor, the oldest first
-        self._in_use: set[socket.socket | None] = set()
+        self._protected: set[socket.socket | None] = set()
 
     def add(self, peer: socket.socket) -> None:
-        """Note a new connection, and make room for it."""
-        self._open.pop(peer.fileno(), None)  # a closed one that had this descriptor
+        """Track a new connection, and close the oldest unprotected one if there are too many."""
+        self._open.pop(peer.fileno(), None)  # A closed connection may have had this descriptor.
         self._open[peer.fileno()] = peer
         if len(self._open) > self._limit:
-            self._open = {number: one for number, one in self._open.items() if one.fileno() == number}
+            self._open = {
+                descriptor: other for descriptor, other in self._open.items() if other.fileno() == descriptor
+            }
         if len(self._open) > self._limit:
-            oldest = next(number for number, one in self._open.items() if one not in self._in_use)
+            oldest = next(
+                descriptor for descriptor, other in self._open.items() if other not in self._protected
+            )
             # Its transport sees the end and closes it, even in the middle of a TLS handshake.
             with contextlib.suppress(OSError):
                 self._open.pop(oldest).shutdown(socket.SHUT_RDWR)
 
     @contextlib.contextmanager
-    def in_use(self, request: web.Request) -> Iterator[None]:
-        """Keep the request's connection from being closed to make room."""
-        own = request.get_extra_info("socket")
-        peer = own and self._open.get(own.fileno())
-        self._in_use.add(peer)
+    def protecting(self, request: web.Request) -> Iterator[None]:
+        """Protect the request's connection from being closed by `add`, until the block ends."""
+        request_socket = request.get_extra_info("socket")
+        peer = request_socket and self._open.get(request_socket.fileno())
+        self._protected.add(peer)
         try:
             yield
         finally:
-            self._in_use.discard(peer)
+            self._protected.discard(peer)

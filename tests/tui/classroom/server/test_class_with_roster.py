@@ -171,7 +171,7 @@ def test_no_route_gives_a_key_away(server):
     assert "what is the least test error?" in call(connection.run, "run week3.toml").stdout
 
 
-def test_ssh_opens_a_lesson_as_that_student_and_a_lost_one_carries_on_in_it(server):
+def test_ssh_opens_a_lesson_as_that_student_and_a_lost_session_resumes_in_it(server):
     student = server.join("s4", command="week4.toml")
     student.shows("what is the least test error")
     student.press("a")
@@ -218,7 +218,7 @@ def test_a_folder_is_private_and_its_files_open_save_and_are_collected(server, t
     assert (tmp_path / "s5" / "report.html").read_text() == "marked"
 
 
-def test_answers_to_an_uploaded_lesson_are_not_the_classs(server):
+def test_answers_to_an_uploaded_lesson_are_not_stored_for_the_class(server):
     put(files_of(server, "s7"), "own.toml", LATER.encode())
     assert "Nothing was saved" in server.run("answer own.toml magic=1", "s7").stdout
     assert "s7" not in marks(server, "week4.toml")
@@ -302,7 +302,7 @@ def test_one_students_flood_is_refused_and_others_carry_on(server):
     assert server.run("answer week4.toml magic=1", "s1").exit_status == 0
 
 
-def test_a_name_off_the_roster_or_a_new_password_shuts_the_student_out(server):
+def test_leaving_the_roster_or_a_password_reset_revokes_the_login(server):
     roster = server.folder / "roster.txt"
     struck, reset = server.join("s11"), server.join("s12")
     files = server.connect("s11")
@@ -324,7 +324,7 @@ def test_a_name_off_the_roster_or_a_new_password_shuts_the_student_out(server):
     server.connect("s12", password=changed[0]["password"])
 
 
-def test_answers_and_places_outlive_a_kill_and_names_without_a_roster_are_unproven(tmp_path):
+def test_answers_and_resume_points_survive_a_kill_and_names_without_a_roster_are_unproven(tmp_path):
     flags = (*furnished(tmp_path), *SMALL_CLASS)
     (tmp_path / "data" / "week4.toml").write_text(LATER, "utf-8")
     setup = "import tui.classroom.server.classroom as c; c.ANSWER_BURST = 2; c.ANSWERS_PER_SECOND = 1e-3"
@@ -363,7 +363,7 @@ def test_answers_and_places_outlive_a_kill_and_names_without_a_roster_are_unprov
         ("class marks", "It has: codes"),
     ],
 )
-def test_the_teachers_mistakes_are_named(words, cause, tmp_path, monkeypatch, capsys):
+def test_the_teachers_bad_input_is_refused_with_its_cause(words, cause, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "roster.txt").write_text("s1\n")
     (tmp_path / "twice.txt").write_text("s1\nS 1\n")

@@ -7,7 +7,7 @@ pytest.importorskip("fcntl", reason="the class server needs Linux or macOS")
 import asyncssh
 
 from tests.tui.classroom.support import SMALL_CLASS, call, with_roster
-from tui.classroom.store.folders import MAX_EARLIER
+from tui.classroom.store.folders import MAX_EARLIER_VERSIONS
 
 WHOLE = b"x,y\n" + b"".join(b"%d,%d\n" % (i, i * i) for i in range(100))
 
@@ -61,10 +61,10 @@ def test_a_put_that_repeats_or_extends_a_file_keeps_no_copy(folder):
 
 
 def test_only_the_newest_versions_are_kept(folder):
-    for version in range(1, MAX_EARLIER + 4):
+    for version in range(1, MAX_EARLIER_VERSIONS + 4):
         folder.put("a", b"%d" % version)
-    earlier = {f"a.earlier-{version}": b"%d" % version for version in range(3, MAX_EARLIER + 3)}
-    assert folder.contents() == earlier | {"a": b"%d" % (MAX_EARLIER + 3)}
+    earlier = {f"a.earlier-{version}": b"%d" % version for version in range(3, MAX_EARLIER_VERSIONS + 3)}
+    assert folder.contents() == earlier | {"a": b"%d" % (MAX_EARLIER_VERSIONS + 3)}
 
 
 def test_a_put_is_refused_if_the_earlier_version_would_not_fit(folder):

@@ -114,7 +114,7 @@ def test_a_command_on_a_terminal_has_its_colours(server):
     assert CHART.encode() in student.raw
 
 
-def test_the_command_on_screen_brings_the_report_home(server):
+def test_the_command_on_screen_downloads_the_report(server):
     student = server.join("a b", size=(160, 40))
     student.shows(CHART)
     student.press(RIGHT + "c")
@@ -132,7 +132,7 @@ def test_the_command_on_screen_brings_the_report_home(server):
     "command",
     ["run week1/good.toml", "eigenlab run fit week1/flats.csv", "run fit diabetes", "lessons", "--help"],
 )
-def test_what_is_on_offer_runs(server, command):
+def test_allowed_commands_run(server, command):
     done = server.run(command)
     assert (done.exit_status, done.stderr) == (0, "")
     assert done.stdout

@@ -1,4 +1,4 @@
-"""The class's records and the students' folders, without a server."""
+"""The class's database and the students' folders, without a server."""
 
 import asyncio
 import shutil
@@ -11,8 +11,7 @@ pytest.importorskip("fcntl", reason="the class server needs Linux or macOS")
 
 from engine.errors import InputError
 from tests.tui.classroom.support import teacher
-from tui.classroom.identity import Student
-from tui.classroom.server.rate_limit import RateLimit
+from tui.classroom.identity import Enrolment, Student
 from tui.classroom.store.async_database import AsyncDatabase
 from tui.classroom.store.database import Database
 from tui.classroom.store.folders import MAX_FILES, StudentFolder
@@ -20,7 +19,12 @@ from tui.classroom.student.student_link import parse_resume_point
 from tui.lessons.history import Answer, Notice
 from tui.lessons.variants import chosen_index
 
-ONE = Student.on_roster("Student 1")
+
+def enrolled(name):
+    return Enrolment(name, name, ()).student()
+
+
+ONE = enrolled("Student 1")
 KEY = """format = 2
 title = "Noise"
 [[steps]]
@@ -54,7 +58,7 @@ def test_every_answer_is_kept_in_order_with_the_events_of_the_class(tmp_path):
     database = Database(tmp_path, create=True)
     database.add_events("L", None, [Notice(kind="asked", id="a")])
     add_answers(database, ONE, "L", {"a": "1"})
-    add_answers(database, Student.on_roster("Student 2"), "L", {"a": "other"})
+    add_answers(database, enrolled("Student 2"), "L", {"a": "other"})
     database.add_events("L", None, [Notice(kind="closed", id="a")])
     add_answers(database, ONE, "L", {"a": "2"})
     assert texts(database.history(ONE, "L")) == ["asked", "1", "closed", "2"]
@@ -66,8 +70,8 @@ def test_every_answer_is_kept_in_order_with_the_events_of_the_class(tmp_path):
 def test_marks_follow_the_spelling_that_was_answered_under_and_say_who_is_unproven(tmp_path):
     (tmp_path / "key.toml").write_text(KEY)
     database = Database(tmp_path, create=True)
-    add_answers(database, Student.on_roster("Zoe"), "Noise", {"n": own_n("Zoe")})
-    add_answers(database, Student.on_roster("Zoë"), "Noise", {"two": "2"})
+    add_answers(database, enrolled("Zoe"), "Noise", {"n": own_n("Zoe")})
+    add_answers(database, enrolled("Zoë"), "Noise", {"two": "2"})
     assert own_n("Zoe") != own_n("Zoë")
     rows, remarks = teacher("class", "grades", tmp_path / "key.toml", "--state", tmp_path)
     assert rows == [{"student": "Zoë", "n": "1", "two": "1", "total": "2", "possible": "2"}]
@@ -91,8 +95,8 @@ def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
     grades = "class", "grades", tmp_path / "key.toml", "--state", tmp_path
     teacher("class", "codes", "--state", tmp_path, *roster)
     database = Database(tmp_path, create=True)
-    add_answers(database, Student.on_roster("Student B"), "Noise", {"two": "2"})
-    add_answers(database, Student.on_roster("Student Gone"), "Noise", {"two": "2"})
+    add_answers(database, enrolled("Student B"), "Noise", {"two": "2"})
+    add_answers(database, enrolled("Student Gone"), "Noise", {"two": "2"})
 
     answered, remarks = teacher(*grades)
     assert [row["student"] for row in answered] == ["Student B", "Student Gone"]
@@ -103,7 +107,7 @@ def test_a_student_on_the_roster_who_answered_nothing_gets_zeros(tmp_path):
     assert not remarks
 
 
-def test_records_of_schema_1_open_whole(tmp_path):
+def test_a_schema_1_database_migrates_without_loss(tmp_path):
     db = sqlite3.connect(tmp_path / "class.sqlite")
     db.executescript((Path(__file__).parents[1] / "fixtures" / "schema1.sql").read_text())
     db.close()
@@ -119,7 +123,7 @@ def test_records_of_schema_1_open_whole(tmp_path):
 
 
 @pytest.mark.parametrize("schema", [1, 2])
-def test_records_of_every_schema_keep_their_marks(tmp_path, schema):
+def test_a_database_of_every_schema_keeps_its_marks(tmp_path, schema):
     db = sqlite3.connect(tmp_path / "class.sqlite")
     db.executescript((Path(__file__).parents[1] / "fixtures" / f"schema{schema}.sql").read_text())
     db.close()
@@ -129,7 +133,7 @@ def test_records_of_every_schema_keep_their_marks(tmp_path, schema):
 
 
 @pytest.mark.parametrize("damage", ["newer", "garbage", "absent"])
-def test_records_that_cannot_be_opened_are_named_and_left_alone(tmp_path, damage):
+def test_a_database_that_cannot_be_opened_is_reported_and_left_unchanged(tmp_path, damage):
     file = tmp_path / "class.sqlite"
     if damage == "newer":
         sqlite3.connect(file).execute("PRAGMA user_version = 99").connection.close()
@@ -192,18 +196,3 @@ def test_the_quota_counts_uploads_in_progress_and_a_refused_one_leaves_the_old_f
         (folder.path / str(number)).touch()
     with pytest.raises(InputError, match="can hold 200 files"):
         folder.begin_upload("one more")
-
-
-def test_a_flood_is_refused_for_its_sender_alone_and_only_for_a_while(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr("time.monotonic", lambda: now[0])
-    limit = RateLimit("answers", burst=3, per_second=0.5)
-    for _ in range(3):
-        limit.consume("flood")
-    with pytest.raises(InputError, match="Too many answers"):
-        limit.consume("flood")
-    limit.consume("other")
-    now[0] = 2
-    limit.consume("flood")
-    with pytest.raises(InputError):
-        limit.consume("flood")

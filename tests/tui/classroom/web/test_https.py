@@ -22,7 +22,7 @@ MANUAL = Path(__file__).parents[4] / "docs" / "reference" / "browser.md"
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
-def test_past_loopback_the_page_is_https_with_the_certificate_that_the_greeting_names(tmp_path):
+def test_beyond_loopback_the_page_is_https_with_the_certificate_that_the_banner_names(tmp_path):
     server = with_roster(tmp_path, ["Student A"], *SMALL_CLASS, "--web-port", "0", setup=AS_ON_A_NETWORK)
     try:
         served = ssl.get_server_certificate(("127.0.0.1", server.web_port))

@@ -1,4 +1,4 @@
-"""What the way in for browsers is built from, and the flags that are refused before it starts."""
+"""The web server's assets, logins and certificates, and the flags that are refused before it starts."""
 
 import re
 import socket
@@ -19,9 +19,9 @@ from tui.app.screens.layout import MIN_HEIGHT, MIN_WIDTH
 from tui.classroom import terminal
 from tui.classroom.identity import Student
 from tui.classroom.settings import is_loopback
-from tui.classroom.web import assets, cookies, textual_serve_internals, tls
-from tui.classroom.web.keypad import keypad
-from tui.classroom.web.tls import load_context
+from tui.classroom.web import assets, listener, textual_serve_internals
+from tui.classroom.web.listener import load_tls_context
+from tui.classroom.web.logins import BrowserLogins
 
 
 def test_xterm_is_cut_out_of_textual_serves_script(monkeypatch):
@@ -43,7 +43,7 @@ def test_the_keypad_sends_every_key_of_the_app():
         (event,) = XTermParser().feed(text)
         return event.key
 
-    sends = {key["label"]: key["sends"] for key in keypad()}
+    sends = {key["label"]: key["sends"] for key in assets.keypad_keys()}
     assert sends.pop("esc") == "\x1b"  # which the parser reports only after a pause
     for key in KEYS:
         if key.keys and key.keys != "escape":
@@ -64,12 +64,12 @@ def test_a_login_ends_when_it_is_unused_or_the_oldest_of_too_many(monkeypatch):
         return end
 
     settings = SimpleNamespace(idle_minutes=30, max_students=1)
-    logins = cookies.BrowserLogins(
+    logins = BrowserLogins(
         SimpleNamespace(settings=settings, register_login=register_login, active_logins=active_logins)
     )
-    monkeypatch.setattr(cookies, "SPARE_LOGINS", 2)
+    monkeypatch.setattr("tui.classroom.web.logins.SPARE_LOGINS", 2)
     working = logins.add(Student.unproven("student"), "")
-    logins.find(working).app = SimpleNamespace(farewell=None)
+    logins.find(working).app = SimpleNamespace(end_notice=None)
     tokens = [logins.add(Student.unproven("student"), "") for _ in range(3)]
     assert [logins.find(token) is not None for token in (working, *tokens)] == [True, False, True, True]
     for token, minutes in {working: 31, tokens[1]: 31, tokens[2]: 29}.items():
@@ -102,7 +102,7 @@ def test_a_port_that_is_taken_is_named(tmp_path, capsys):
     assert "another --web-port" in capsys.readouterr().err
 
 
-def test_a_tls_key_that_is_missing_locked_unmatched_or_on_offer_is_refused(tmp_path):
+def test_a_tls_key_that_is_missing_locked_unmatched_or_visible_to_students_is_refused(tmp_path):
     data = tmp_path.resolve() / "data"
     certificate, key = write_certificate(tmp_path)
     offered_certificate, offered_key = write_certificate(data)
@@ -117,19 +117,19 @@ def test_a_tls_key_that_is_missing_locked_unmatched_or_on_offer_is_refused(tmp_p
     }
     for files, cause in cases.items():
         with pytest.raises(InputError, match=cause):
-            load_context(*files, data)
+            load_tls_context(*files, data)
 
 
-def test_the_own_certificate_is_private_and_is_kept_until_it_nears_its_end(tmp_path, monkeypatch):
-    path = tls.own_certificate(tmp_path, ["läb.example.edu", "10.0.0.7", "::", "not..a name"])
-    first = tls.fingerprint(path)
+def test_the_self_signed_certificate_is_private_and_is_kept_until_it_nears_expiry(tmp_path, monkeypatch):
+    path = listener.self_signed_certificate(tmp_path, ["läb.example.edu", "10.0.0.7", "::", "not..a name"])
+    first = listener.fingerprint(path)
     assert path.stat().st_mode & 0o777 == 0o600
-    assert tls.fingerprint(tls.own_certificate(tmp_path, ["another.example.edu"])) == first
-    monkeypatch.setattr(tls, "RENEWAL", 2 * tls.LIFETIME)
-    assert tls.fingerprint(tls.own_certificate(tmp_path, ["another.example.edu"])) != first
+    assert listener.fingerprint(listener.self_signed_certificate(tmp_path, ["another.example.edu"])) == first
+    monkeypatch.setattr(listener, "RENEWAL_MARGIN", 2 * listener.LIFETIME)
+    assert listener.fingerprint(listener.self_signed_certificate(tmp_path, ["another.example.edu"])) != first
     path.write_text("damaged")
     with pytest.raises(InputError, match="delete it"):
-        tls.own_certificate(tmp_path, [])
+        listener.self_signed_certificate(tmp_path, [])
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "10.0.0.7", "fe80::1"])

@@ -1,4 +1,4 @@
-"""The way in for browsers, at the level of HTTP. tests/browser has the page itself."""
+"""The web server, at the level of HTTP. tests/browser tests the page itself."""
 
 import contextlib
 import gzip
@@ -52,7 +52,7 @@ def running(tmp_path_factory):
     server.stop()
 
 
-def test_the_page_and_all_that_it_names_come_from_the_server(server):
+def test_the_page_and_all_its_assets_come_from_the_server(server):
     browser = Browser(server)
     page = browser.ask("GET", "/", Origin=None)
     assert "default-src 'none'" in page.getheader("Content-Security-Policy")
@@ -89,7 +89,7 @@ def test_a_password_admits_its_own_student_with_a_cookie_closed_to_scripts_and_o
     assert 'refused "s1" from 127.0.0.1 in a browser' in server.log
 
 
-def test_all_that_is_private_needs_the_cookie_and_our_own_page(server):
+def test_every_private_route_needs_the_cookie_and_the_same_origin(server):
     browser = Browser(server).log_in("s1")
     browser.file("PUT", "kept.csv", TABLE)
     others = ["http://other.test", f"http://127.0.0.1:{browser.port + 1}", f"{browser.origin}.test", "null"]
@@ -146,7 +146,7 @@ def test_one_app_goes_from_tab_to_tab_and_ends_with_quitting(server):
     assert browser.tab("page=3&again=1").end()[0] == "quit"
 
 
-def test_a_full_class_counts_ssh_too_and_a_logout_frees_a_place(server):
+def test_a_full_class_counts_ssh_too_and_a_logout_frees_a_seat(server):
     server.join("s3").shows(CHART)
     leaver = Browser(server).log_in("s4")
     tab = leaver.tab()
@@ -277,7 +277,7 @@ def test_a_class_without_a_roster_over_tls_from_joining_to_stopping(tmp_path):
         tmp_path,
         *flags,
         *SMALL_CLASS,
-        setup="import tui.classroom.web.browser_app as a; a.AWAY_SECONDS = 0.1",
+        setup="import tui.classroom.web.browser_app as a; a.RECONNECT_TIMEOUT_SECONDS = 0.1",
     )
     try:
         tls = ssl.create_default_context(cafile=certificate)

@@ -1,4 +1,4 @@
-// The question on the app's screen, again as a form that is large enough for a finger.
+// Show the app's current question as a form that is large enough for a finger.
 // tui/classroom/student/browser_controls.py describes the question, and takes the replies.
 
 import { byId, element } from "./common.js";
@@ -38,7 +38,7 @@ export class AnswerForm {
     );
   }
 
-  /** Show the app's question, or with null, none. */
+  /** Show the app's question, or close the form if it is null. */
   show(question) {
     const earlier = this.question;
     this.question = question;
@@ -56,7 +56,7 @@ export class AnswerForm {
       byId("choices").replaceChildren(...question.choices.map(button));
       this.unconfirmed = new Set();
     }
-    // The app repeats each draft a moment later, and by then the student may have typed more.
+    // The app echoes each draft a moment later, and by then the student may have typed more.
     if (isNew || (question.draft !== earlier.draft && !this.unconfirmed.has(question.draft))) {
       this.field.value = question.draft;
     }
@@ -66,8 +66,8 @@ export class AnswerForm {
     byId("answer-warning").textContent = question.warning;
     byId("open-answer").textContent = question.answer === null ? "Answer" : "Answer again";
     this.showDraft();
-    const hasNews = isNew || question.answer !== earlier.answer || question.sends !== earlier.sends;
-    this.toggle(hasNews ? question.answer === null : this.isOpen);
+    const hasChanged = isNew || question.answer !== earlier.answer || question.sends !== earlier.sends;
+    this.toggle(hasChanged ? question.answer === null : this.isOpen);
   }
 
   toggle(isOpen) {

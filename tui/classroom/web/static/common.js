@@ -2,7 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** A new element. Strings among the children stay text. */
+/** Create an element. Strings among the children become text, never HTML. */
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -13,34 +13,34 @@ export const fromBase64 = (text) => Uint8Array.from(atob(text), (byte) => byte.c
 
 let loginId = null;
 
-/** Note which login this tab shows. Tabs share the cookie, so another tab can replace the login. */
+/** Remember which login this tab shows. Tabs share the cookie, so another tab can replace the login. */
 export function setLogin(id) {
   loginId = id;
 }
 
-/** The URL of a request that the server refuses unless this tab's login still holds. */
-export function ownUrl(path, query = {}) {
+/** Return a URL that names this tab's login, so that the server refuses it once that login has ended. */
+export function loginUrl(path, query = {}) {
   return `${path}?${new URLSearchParams(loginId === null ? query : { ...query, login: loginId })}`;
 }
 
-/** A request that failed. Its `status` is 0 if the server was not reached. */
-export class Refusal extends Error {
+/** Thrown when a request fails. Its `status` is 0 if the server was not reached. */
+export class RequestError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
   }
 }
 
-/** The server's JSON answer, or null if it has none. Throws a Refusal in the server's words. */
-export async function ask(method, url, body, signal) {
+/** Send a request, and return the JSON reply or null. Throw a RequestError with the server's message. */
+export async function fetchJson(method, url, body, signal) {
   let response, text;
   try {
     response = await fetch(url, { method, body, signal });
     text = await response.text();
   } catch {
-    throw new Refusal(0, "The class server cannot be reached. Check the network, or ask the teacher.");
+    throw new RequestError(0, "The class server cannot be reached. Check the network, or ask the teacher.");
   }
-  if (!response.ok) throw new Refusal(response.status, text);
+  if (!response.ok) throw new RequestError(response.status, text);
   return text ? JSON.parse(text) : null;
 }
 

@@ -1,13 +1,13 @@
-// The socket to the app, which is opened again whenever it is lost. tab.py describes its messages.
+// Connect to the app, and reconnect whenever the connection is lost. tab.py describes its messages.
 
-import { ask, fromBase64, ownUrl } from "./common.js";
+import { fetchJson, fromBase64, loginUrl } from "./common.js";
 
 const PING_MS = 8000;
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 4000;
-const PART_CHARACTERS = 8000; // of a paste; even as JSON escapes, they fit in one message
+const MAX_RETRY_MS = 4000;
+const CHUNK_CHARACTERS = 8000; // of a paste; even as JSON escapes, they fit in one message
 
-/** The part of a WebSocket that Connection uses, made of server-sent events and POST requests. */
+/** Emulate the part of a WebSocket that Connection uses, with server-sent events and POST requests. */
 class StreamSocket {
   constructor(url) {
     this.url = url;
@@ -22,14 +22,14 @@ class StreamSocket {
     return this.events.readyState; // OPEN has the same value as a WebSocket's
   }
 
-  /** Post the messages in order: one request at a time, with all that came up during the last. */
+  /** Post the messages in order: one request at a time, batching those queued during the previous one. */
   async send(message) {
     if (this.unsent.push(message) > 1) return;
     while (this.unsent.length) {
       let count = 1;
-      while (count < this.unsent.length && this.unsent.slice(0, count + 1).join().length < PART_CHARACTERS) count++;
+      while (count < this.unsent.length && this.unsent.slice(0, count + 1).join().length < CHUNK_CHARACTERS) count++;
       try {
-        await ask("POST", this.url, this.unsent.slice(0, count).join("\n"));
+        await fetchJson("POST", this.url, this.unsent.slice(0, count).join("\n"));
       } catch {
         return this.onclose?.();
       }
@@ -51,16 +51,16 @@ export class Connection {
     this.hasOpened = false;
     this.usesStream = false;
     this.isClosed = false;
-    this.isAwaited = false;
+    this.isPingPending = false;
     this.retryMs = FIRST_RETRY_MS;
-    this.pinging = setInterval(() => this.ping(), PING_MS);
+    this.pingTimer = setInterval(() => this.ping(), PING_MS);
     this.open();
   }
 
   type(text) {
     const characters = [...text];
-    for (let start = 0; start < characters.length; start += PART_CHARACTERS) {
-      this.send("stdin", characters.slice(start, start + PART_CHARACTERS).join(""));
+    for (let start = 0; start < characters.length; start += CHUNK_CHARACTERS) {
+      this.send("stdin", characters.slice(start, start + CHUNK_CHARACTERS).join(""));
     }
   }
 
@@ -70,16 +70,16 @@ export class Connection {
 
   close() {
     this.isClosed = true;
-    clearInterval(this.pinging);
+    clearInterval(this.pingTimer);
     this.dropSocket();
   }
 
   open() {
     const query = { ...this.page.size(), page: this.id, ...(this.hasOpened && { again: 1 }) };
-    const url = new URL(ownUrl("socket", query), location.href);
+    const url = new URL(loginUrl("socket", query), location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    this.isAwaited = false;
-    this.socket = this.usesStream ? new StreamSocket(ownUrl("stream", query)) : new WebSocket(url);
+    this.isPingPending = false;
+    this.socket = this.usesStream ? new StreamSocket(loginUrl("stream", query)) : new WebSocket(url);
     this.usesStream = !this.usesStream; // if this kind never opens, the next try is of the other kind
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => {
@@ -88,7 +88,7 @@ export class Connection {
       this.resize();
     };
     this.socket.onmessage = ({ data }) => this.receive(data);
-    this.socket.onclose = () => this.recover();
+    this.socket.onclose = () => this.reconnect();
   }
 
   send(...message) {
@@ -96,7 +96,7 @@ export class Connection {
   }
 
   receive(data) {
-    this.isAwaited = false;
+    this.isPingPending = false;
     this.retryMs = FIRST_RETRY_MS;
     if (typeof data !== "string") {
       this.page.output(new Uint8Array(data));
@@ -108,14 +108,14 @@ export class Connection {
     if (kind === "end") this.page.ended(content.cause, content.message);
   }
 
-  /** A browser can take minutes to notice a dead network, so an unanswered ping counts as a loss. */
+  /** Ping the server, or reconnect if the last ping got no reply. A browser is slow to notice a dead network. */
   ping() {
     if (!this.socket) return;
-    if (this.isAwaited) {
-      this.recover();
+    if (this.isPingPending) {
+      this.reconnect();
       return;
     }
-    this.isAwaited = true;
+    this.isPingPending = true;
     this.send("ping");
   }
 
@@ -126,19 +126,19 @@ export class Connection {
     this.socket = null;
   }
 
-  /** Wait for the server. A script cannot see why a socket was refused, so the login is asked about first. */
-  async recover() {
+  /** Retry with backoff. A script cannot see why a socket was refused, so each try checks the login first. */
+  async reconnect() {
     this.dropSocket();
     this.page.lost();
     while (!this.isClosed) {
       await new Promise((resolve) => setTimeout(resolve, this.retryMs));
-      this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+      this.retryMs = Math.min(2 * this.retryMs, MAX_RETRY_MS);
       const timeout = new AbortController();
       setTimeout(() => timeout.abort(), PING_MS);
-      const refusal = await ask("GET", ownUrl("login"), undefined, timeout.signal).then(() => null, (error) => error);
+      const error = await fetchJson("GET", loginUrl("login"), undefined, timeout.signal).then(() => null, (error) => error);
       if (this.isClosed) return;
-      if (!refusal) return this.open();
-      if (refusal.status === 401) return this.page.ended("logged out", refusal.message);
+      if (!error) return this.open();
+      if (error.status === 401) return this.page.ended("logged out", error.message);
     }
   }
 }

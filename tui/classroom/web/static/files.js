@@ -1,8 +1,8 @@
 // The dialog with a student's own files.
 
-import { ask, byId, element, ownUrl } from "./common.js";
+import { byId, element, fetchJson, loginUrl } from "./common.js";
 
-const urlOf = (name) => ownUrl("file", { name });
+const urlOf = (name) => loginUrl("file", { name });
 
 let folder = { quota: 0, files: [] };
 
@@ -15,17 +15,17 @@ const done = (text) => element("li", {}, text);
 const refused = ({ message }) => element("li", { className: "refused" }, message);
 
 /** Show these outcomes, the refusals first. */
-function say(...outcomes) {
+function showOutcomes(...outcomes) {
   const isRefusal = (outcome) => outcome.classList.contains("refused");
   byId("outcomes").replaceChildren(...outcomes.sort((one, other) => isRefusal(other) - isRefusal(one)));
 }
 
 async function refresh() {
   try {
-    folder = await ask("GET", ownUrl("files"));
-  } catch (refusal) {
+    folder = await fetchJson("GET", loginUrl("files"));
+  } catch (error) {
     byId("folder").hidden = true;
-    say(refused(refusal));
+    showOutcomes(refused(error));
     return;
   }
   const used = folder.files.reduce((sum, file) => sum + file.size, 0);
@@ -42,7 +42,7 @@ function row({ name, size, time }) {
 
 async function remove(name) {
   if (!confirm(`Delete ${name}?`)) return;
-  say(await ask("DELETE", urlOf(name)).then(() => done(`Deleted ${name}.`), refused));
+  showOutcomes(await fetchJson("DELETE", urlOf(name)).then(() => done(`Deleted ${name}.`), refused));
   await refresh();
 }
 
@@ -53,8 +53,8 @@ async function upload(file) {
   if (file.size > folder.quota) return notUploaded({ message: `It is larger than your folder's ${sizeText(folder.quota)}.` });
   const exists = folder.files.some(({ name }) => name === file.name);
   if (exists && !confirm(`Replace your ${file.name}?`)) return notUploaded({ message: "You kept the earlier file." });
-  say(done(`Sending ${file.name}…`));
-  return ask("PUT", urlOf(file.name), file).then(() => done(`Uploaded ${file.name}.`), notUploaded);
+  showOutcomes(done(`Sending ${file.name}…`));
+  return fetchJson("PUT", urlOf(file.name), file).then(() => done(`Uploaded ${file.name}.`), notUploaded);
 }
 
 async function uploadAll(files) {
@@ -62,12 +62,12 @@ async function uploadAll(files) {
   byId("upload").disabled = true;
   for (const file of files) outcomes.push(await upload(file));
   byId("upload").disabled = false;
-  say(...outcomes);
+  showOutcomes(...outcomes);
   await refresh();
 }
 
 async function openDialog() {
-  say();
+  showOutcomes();
   await refresh();
   if (!byId("files").open) byId("files").showModal();
 }

@@ -16,8 +16,8 @@ export class Keypad {
     this.isShown = preference("keypad") ?? isTouchScreen;
     this.prompt = null; // of the app's dialog that waits for a text, if one is open
     this.field = byId("typing").querySelector("input");
-    this.sent = []; // the characters of the field that the app has had
-    this.answerForm = new AnswerForm(app.request, () => this.arrange());
+    this.sent = []; // the characters of the field that have been sent to the app
+    this.answerForm = new AnswerForm(app.request, () => this.updateLayout());
 
     const button = (label) => {
       const key = KEYS.find((one) => one.label === label) ?? { help: "", sends: label };
@@ -43,13 +43,13 @@ export class Keypad {
       setPreference("keypad", this.isShown);
       app.request({ has_form: this.isShown });
       this.showField(false);
-      this.arrange();
+      this.updateLayout();
     };
     this.listenToField();
-    this.arrange();
+    this.updateLayout();
   }
 
-  /** Offer what the app's screen asks for just now. */
+  /** Show the prompt or the question that is on the app's screen. */
   show({ prompt, question, has_form }) {
     if (has_form !== this.isShown) this.app.request({ has_form: this.isShown });
     if (prompt === null && this.prompt !== null) this.showField(false);
@@ -58,7 +58,7 @@ export class Keypad {
     this.answerForm.show(question);
   }
 
-  arrange() {
+  updateLayout() {
     const { isOpen, question } = this.answerForm;
     const isAnswering = this.isShown && isOpen && this.prompt === null;
     if (isAnswering && !byId("typing").hidden) this.showField(false);

@@ -1,12 +1,12 @@
 // The page's three views: the login, the app, and the message with which the app ended.
 
-import { ask, byId, ownUrl, setLogin } from "./common.js";
+import { byId, fetchJson, loginUrl, setLogin } from "./common.js";
 import { Connection } from "./connection.js";
 import { setUpFiles } from "./files.js";
 import { Keypad } from "./keypad.js";
 import { isTouchScreen, TerminalView } from "./terminal.js";
 
-const LOW_PX = 480; // a phone's keyboard leaves less than this
+const KEYBOARD_OPEN_PX = 480; // a phone's keyboard leaves less than this
 
 const fontsLoaded = TerminalView.loadFonts();
 export let terminal = null;
@@ -18,7 +18,7 @@ const focusTerminal = () => terminal?.xterm.focus();
 const request = (content) => connection?.send("request", content);
 const keypad = new Keypad({ type, request, focus: focusTerminal });
 
-/** Offer the controls that go with the app's screen. controls.py describes them. */
+/** Show the controls that go with the app's screen. browser_controls.py describes them. */
 function showControls(controls) {
   const button = byId("class-action");
   button.hidden = !controls.action;
@@ -43,7 +43,7 @@ function showStatus(message) {
 
 function showLogin(message) {
   show("login");
-  // The next person at this machine must find nothing of the last.
+  // The next person at this machine must find nothing of the previous student's.
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   for (const id of ["student", "file-list", "outcomes", "question", "choices"]) byId(id).replaceChildren();
   byId("answer").reset();
@@ -52,7 +52,7 @@ function showLogin(message) {
   byId("login").elements.name.focus();
 }
 
-function showEnding(cause, message) {
+function showEndMessage(cause, message) {
   if (cause === "logged out") return showLogin(message);
   show("ended");
   byId("ended-message").textContent = message;
@@ -78,17 +78,17 @@ async function showApp(login) {
     },
     lost: () => showStatus("The connection to the class server is lost. Trying again…"),
     controls: showControls,
-    ended: showEnding,
+    ended: showEndMessage,
   });
 }
 
 /** Open the app if this browser is logged in, and otherwise ask for the password. */
 async function enter() {
   try {
-    await showApp(await ask("GET", ownUrl("login")));
-  } catch (refusal) {
-    if (refusal.status === 401) showLogin(terminal ? refusal.message : "");
-    else showEnding("dismissed", refusal.message);
+    await showApp(await fetchJson("GET", loginUrl("login")));
+  } catch (error) {
+    if (error.status === 401) showLogin(terminal ? error.message : "");
+    else showEndMessage("dismissed", error.message);
   }
 }
 
@@ -99,15 +99,15 @@ async function logIn(event) {
   button.disabled = true;
   byId("login-message").textContent = "";
   try {
-    await ask("POST", "login", new URLSearchParams(new FormData(form)));
-    const login = await ask("GET", "login").catch((refusal) => {
-      throw refusal.status === 401 ? new Error("This page needs a cookie. Allow cookies for it.") : refusal;
+    await fetchJson("POST", "login", new URLSearchParams(new FormData(form)));
+    const login = await fetchJson("GET", "login").catch((error) => {
+      throw error.status === 401 ? new Error("This page needs a cookie. Allow cookies for it.") : error;
     });
     otherTabs.postMessage("Somebody has logged in from another tab.");
     await showApp(login);
     form.reset();
-  } catch (refusal) {
-    byId("login-message").textContent = refusal.message;
+  } catch (error) {
+    byId("login-message").textContent = error.message;
     form.elements.password.select();
   }
   button.disabled = false;
@@ -115,9 +115,9 @@ async function logIn(event) {
 
 async function logOut() {
   if (isTouchScreen && !confirm("Log out?")) return; // a finger that aims at Files can land here
-  const refusal = await ask("POST", ownUrl("logout")).then(() => null, (error) => error);
-  if (refusal && refusal.status !== 401) return showEnding("dismissed", `You are not logged out. ${refusal.message}`);
-  if (!refusal) otherTabs.postMessage("You have logged out.");
+  const error = await fetchJson("POST", loginUrl("logout")).then(() => null, (error) => error);
+  if (error && error.status !== 401) return showEndMessage("dismissed", `You are not logged out. ${error.message}`);
+  if (!error) otherTabs.postMessage("You have logged out.");
   showLogin("You have logged out.");
 }
 
@@ -126,7 +126,7 @@ function fitAboveKeyboard() {
   const height = Math.round(visualViewport.height * visualViewport.scale);
   document.body.style.setProperty("--visible-height", `${height}px`);
   const isTyping = document.activeElement?.matches('#answer-field:not([inputmode="none"]), #prompt:not(:empty) + input');
-  document.body.classList.toggle("typing-alone", Boolean(isTyping) && height < LOW_PX);
+  document.body.classList.toggle("typing-alone", Boolean(isTyping) && height < KEYBOARD_OPEN_PX);
   if (visualViewport.scale === 1) scrollTo(0, 0);
 }
 

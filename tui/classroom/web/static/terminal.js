@@ -8,7 +8,7 @@ const CELL_HEIGHT = 1.17;
 const WANTED = { columns: 80, rows: 24 }; // the font shrinks towards READABLE_PX to give this much room
 const NEEDED = { columns: 64, rows: 18 }; // and further to give this, below which the app shows nothing
 const LARGEST = { columns: 400, rows: 150 }; // the server draws no more than this
-const USUAL_PX = 15;
+const DEFAULT_PX = 15;
 const READABLE_PX = 10;
 const SMALLEST_PX = 5;
 const LARGEST_PX = 40;
@@ -19,7 +19,7 @@ const REDRAW_MS = 400;
 
 export const isTouchScreen = matchMedia("(any-pointer: coarse)").matches;
 
-/** Whether a key copies, pastes, reloads or the like. In a terminal, Ctrl+C would quit the app. */
+/** Return whether a key copies, pastes, reloads or the like. In a terminal, Ctrl+C would quit the app. */
 function isBrowserKey({ key, ctrlKey, altKey }) {
   return ["F5", "F6", "F11", "F12"].includes(key) || (ctrlKey && !altKey && /^[cvrl]$/i.test(key));
 }
@@ -65,7 +65,7 @@ export class TerminalView {
     return { width: this.xterm.cols, height: this.xterm.rows };
   }
 
-  /** What is on the screen, as lines of text. */
+  /** Return the screen's content as lines of text. */
   get text() {
     const buffer = this.xterm.buffer.active;
     const lines = Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row));
@@ -82,8 +82,8 @@ export class TerminalView {
     this.fit();
   }
 
-  /** The columns and rows that fit in the box, at a font size that this sets. */
-  roomAt(pixels) {
+  /** Set the font size, and return the columns and rows that then fit in the box. */
+  gridAt(pixels) {
     this.xterm.options.fontSize = pixels;
     return this.fitter.proposeDimensions();
   }
@@ -94,19 +94,19 @@ export class TerminalView {
     const across = this.box.clientWidth / (WANTED.columns * CELL_WIDTH);
     const down = this.box.clientHeight / (WANTED.rows * CELL_HEIGHT);
     const isEnough = ({ cols, rows }) => cols >= NEEDED.columns && rows >= NEEDED.rows;
-    let pixels = Math.max(READABLE_PX, Math.floor(Math.min(USUAL_PX, across, down)));
-    while (pixels > SMALLEST_PX && !isEnough(this.roomAt(pixels))) pixels--;
-    const room = this.roomAt(Math.max(pixels + this.zoom, SMALLEST_PX));
+    let pixels = Math.max(READABLE_PX, Math.floor(Math.min(DEFAULT_PX, across, down)));
+    while (pixels > SMALLEST_PX && !isEnough(this.gridAt(pixels))) pixels--;
+    const room = this.gridAt(Math.max(pixels + this.zoom, SMALLEST_PX));
     const within = (count, least, most) => Math.min(Math.max(count, least), most);
     this.xterm.resize(within(room.cols, NEEDED.columns, LARGEST.columns), within(room.rows, NEEDED.rows, LARGEST.rows));
     this.box.classList.toggle("overflows", !isEnough(room));
     document.body.style.setProperty("--zoom", `${Math.max(this.zoom, 0)}px`);
   }
 
-  /** Put the app's text on the clipboard. Without HTTPS a browser offers only the old way. */
+  /** Put the app's text on the clipboard. Without HTTPS a browser offers only execCommand. */
   copy(data) {
     const encoded = data.slice(data.indexOf(";") + 1);
-    if (!/^[\w+/=]+$/.test(encoded)) return true; // a question about the clipboard, which is never answered
+    if (!/^[\w+/=]+$/.test(encoded)) return true; // a request to read the clipboard, which is ignored
     const text = new TextDecoder().decode(fromBase64(encoded));
     if (navigator.clipboard) {
       navigator.clipboard.writeText(text).catch(() => {});
@@ -121,7 +121,7 @@ export class TerminalView {
     return true;
   }
 
-  /** Whether the box itself can scroll with a finger that has moved this far. */
+  /** Return whether the box itself can scroll with a finger that has moved these pixels right and down. */
   canPan(right, down) {
     const { scrollTop, scrollHeight, clientHeight, scrollWidth, clientWidth, classList } = this.box;
     if (!classList.contains("overflows")) return false;

@@ -88,7 +88,7 @@ def test_work_that_the_first_release_collected_is_withheld(tmp_path):
     assert not policy.is_class_file("handed-in/Student Bravo/mine.csv")
 
 
-def test_a_password_ends_with_its_name_but_not_with_another_sections_roster(tmp_path):
+def test_leaving_the_roster_resets_a_password_but_another_sections_roster_does_not(tmp_path):
     first, second, state = tmp_path / "first.txt", tmp_path / "second.txt", tmp_path / "state"
     first.write_text("Student A\nStudent B\n")
     second.write_text("Student C\nStudent D\n")
