@@ -121,7 +121,10 @@ def _sparse_pairs(
 def _transforms(
     matrix: Any, laplacian: Laplacian, tau: float, count: int, work: float
 ) -> Iterator[Transform]:
-    """Yield the functions of the regularised `matrix` on which to try Lanczos's method, in turn."""
+    """Yield the functions of the regularised `matrix` on which to try Lanczos's method, in turn.
+
+    `count` is the number of eigenpairs wanted, and `work` the most operations that one attempt may take.
+    """
     if factors_cheaply(laplacian):
         greatest_degree = laplacian.degrees.max()
         if greatest_degree > _NEARLY_REGULAR * tau:

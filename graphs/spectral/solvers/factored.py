@@ -104,8 +104,15 @@ class SymmetricFactors:
 def factors_cheaply(laplacian: Laplacian) -> bool:
     """Predict whether a sparse Cholesky factor of the Laplacian is cheap, without computing it.
 
-    The cost of three elimination orders is estimated, and minimum degree does about as well as the best. A
-    wrong False costs a small multiple of the time, but a wrong True has no bound, so the estimates err high.
+    The costs of three elimination orders are estimated, and minimum degree does about as well as the best. As
+    a breadth-first search grows a ball of vertices, its front is those with a neighbour outside the ball.
+
+    - (m − n + 1)³, since trees and chains are eliminated without fill. This suits graphs with few cycles.
+    - Σ front², for eliminating in the order of the search. This suits narrow graphs.
+    - max front³·n/ball, for cutting the graph into such balls. This suits flat meshes and road networks.
+
+    A wrong False costs a small multiple of the time, but a wrong True can exhaust memory, so the estimates
+    err high.
     """
     n = laplacian.n
     entries = laplacian.sparse.nnz
@@ -115,15 +122,12 @@ def factors_cheaply(laplacian: Laplacian) -> bool:
         return False
     if laplacian.is_flat and n <= _FLAT_VERTICES and entries <= _FLAT_ENTRIES_PER_ROW * n:
         return True
-    # Trees and chains are eliminated with no fill. The independent cycles set the size of what is left.
     cycles = len(laplacian.edges) - n + 1
     if cycles**3 <= _CYCLES_LIMIT * entries:
         return True
     ball = np.arange(1.0, n + 1)
     front = _front_sizes(laplacian, start=int(search_order[-1]))
-    # Eliminating in the order of the search costs front² a step.
     envelope = front @ front
-    # Cutting the graph into n/ball balls costs front³ each.
     dissection = np.max(front**3 * n / ball)
     return bool(envelope <= _ENVELOPE_LIMIT * entries or dissection <= _DISSECTION_LIMIT * entries)
 

@@ -213,10 +213,11 @@ def _orthogonalize(vector: Floats, rows: Floats) -> float:
 
 
 def tridiagonal_entries(multiply: Callable[[Floats], Floats], start: Floats) -> Iterator[tuple[float, float]]:
-    """Yield each step's entries of Lanczos's tridiagonal matrix: on the diagonal, and then below it.
+    """Run Lanczos's method on the operator `multiply` from `start`, and yield (α, β) at each step.
 
-    No basis is stored, so orthogonality is lost in time. That only repeats eigenvalues that have converged.
-    The steps end if the vectors so far span an invariant subspace.
+    α and β are the tridiagonal matrix's entries on and below the diagonal. No basis is stored, so
+    orthogonality is lost in time, which only repeats eigenvalues that have converged. The steps end if the
+    vectors so far span an invariant subspace.
     """
     previous = current = start / np.linalg.norm(start)
     beta = largest = 0.0
