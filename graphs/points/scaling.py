@@ -27,7 +27,8 @@ def needs_scaling(points: PointSet) -> bool:
 
     Columns that share their bounds, as pixels and ratings do, are in one unit whatever their spreads.
     """
-    varying = points.coordinates[:, np.ptp(points.coordinates, axis=0) > 0]
+    coordinates = np.asfortranarray(points.coordinates)  # so that each column is contiguous
+    varying = coordinates[:, np.ptp(coordinates, axis=0) > 0]
     if varying.shape[1] < 2 or _share_bounds(varying):
         return False
     if all(alphanumeric(name) in _POSITION_NAMES for name in points.names):

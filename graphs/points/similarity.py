@@ -220,7 +220,10 @@ def _neighbourhoods(
 
 def _local_weights(distances: Floats, tail_scales: Floats, head_scales: Floats) -> Floats:
     """Return exp(−4d²/(sᵢsⱼ)) for edges of length d whose ends have the local scales sᵢ and sⱼ."""
-    return np.asarray(np.exp(-_SHARPNESS * distances**2 / (tail_scales * head_scales)))
+    exponents = distances**2
+    exponents *= -_SHARPNESS
+    exponents /= tail_scales * head_scales
+    return np.exp(exponents, out=exponents)
 
 
 def _knn_edges(nearby: _Neighbourhoods, requested: int) -> _Edges:
@@ -267,11 +270,17 @@ def _with_outliers_attached(weights: Floats, neighbours: Ints) -> Floats:
 
     n = len(weights)
     is_strong = weights >= _STRONG_WEIGHT
-    # An edge that is not strong becomes a loop, so that every row keeps its length.
-    heads = np.where(is_strong, neighbours, np.arange(n)[:, None]).astype(np.int32)
-    row_starts = np.arange(n + 1, dtype=np.int32) * heads.shape[1]
-    strong_edges = csr_array((weights.ravel(), heads.ravel(), row_starts), shape=(n, n))
-    _, group = connected_components(strong_edges, directed=False)
+    # A point with 7 strong edges is in a large group, and so is any point strongly joined to it. Merging
+    # these core points into one vertex, numbered n, leaves few edges to search.
+    is_core = np.count_nonzero(is_strong, axis=1) >= _SCALE_NEIGHBOR
+    rest = np.flatnonzero(~is_core)
+    is_core[rest] = (is_strong[rest] & is_core[neighbours[rest]]).any(axis=1)
+    vertex = np.where(is_core, n, np.arange(n))
+    arcs = np.flatnonzero(is_strong & ~(is_core[:, None] & is_core[neighbours]))
+    tails, columns = np.divmod(arcs, max(weights.shape[1], 1))
+    ends = vertex[tails], vertex[neighbours[tails, columns]]
+    strong_edges = csr_array((np.ones(len(arcs)), ends), shape=(n + 1, n + 1))
+    group = connected_components(strong_edges, directed=False)[1][vertex]
     sizes = np.bincount(group)[group]
     outlying = np.flatnonzero((sizes > 1) & (sizes <= min(_SCALE_NEIGHBOR, _OUTLYING_SHARE * n)))
     leaves_group = group[neighbours[outlying]] != group[outlying, None]

@@ -112,6 +112,14 @@ def test_a_few_outliers_take_no_cluster(outliers):
     assert adjusted_rand_score(known, graphs.cluster(graphs.from_points(X), 2).assignment[:300]) > 0.85
 
 
+@pytest.mark.parametrize("size", [2, 7, 8])
+def test_only_a_group_of_up_to_seven_outliers_is_attached(size):
+    rng = np.random.default_rng(size)
+    X = np.vstack([rng.random((300, 2)), 1000 + 1e-3 * rng.random((size, 2))])
+    leaving = adjacency_array(graphs.from_points(X, standardize=False))[300:, :300]
+    assert leaving.max(axis=1) == pytest.approx(np.full(size, 1e-2 if size <= 7 else 1e-5))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("seed", range(3))
 def test_each_shape_is_recovered(shape, seed):
