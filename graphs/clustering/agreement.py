@@ -75,12 +75,14 @@ def numbered_like(groups: Ints, reference: Ints) -> Ints:
     >>> numbered_like(np.array([0, 1, 1, 1]), np.array([1, 0, 0, 1])).tolist()
     [1, 0, 0, 0]
     """
-    from scipy.optimize import linear_sum_assignment
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
     k = int(max(groups.max(), reference.max())) + 1
     overlaps = np.bincount(groups * k + reference, minlength=k * k).reshape(k, k)
-    _, numbers = linear_sum_assignment(overlaps, maximize=True)
-    return np.asarray(numbers[groups])
+    # A sparse 0 would forbid its pair. Adding 1 allows every pair, and adds k to every matching.
+    _, numbers = min_weight_full_bipartite_matching(csr_array(overlaps + 1), maximize=True)
+    return np.asarray(numbers[groups], np.intp)
 
 
 def contingency_table(graph: Graph, groups: Ints, attribute: str, most_values: int) -> ContingencyTable:

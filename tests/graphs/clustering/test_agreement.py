@@ -1,8 +1,10 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from graphs.clustering.agreement import adjusted_rand, best_agreement, contingency_table
+from graphs.clustering.agreement import adjusted_rand, best_agreement, contingency_table, numbered_like
 from graphs.graph import from_arcs
 
 GROUPS = np.array([0, 0, 0, 1, 1, 1])
@@ -33,3 +35,12 @@ def test_names_and_constants_are_compared_only_when_asked_for():
 def test_the_table_keeps_the_commonest_values_along_a_diagonal():
     table = contingency_table(with_attributes(kind="cb aab"), GROUPS, "kind", most_values=2)
     assert (table.values, table.counts.tolist(), table.distinct_values) == (["b", "a"], [[1, 1], [0, 2]], 3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_renumbering_matches_as_many_vertices_as_the_best_permutation(seed):
+    groups, reference = np.random.default_rng(seed).integers(5, size=(2, 12))
+    renumbered = numbered_like(groups, reference)
+    most = max(np.sum(np.array(numbers)[groups] == reference) for numbers in permutations(range(5)))
+    assert np.sum(renumbered == reference) == most
+    assert adjusted_rand(renumbered, groups) == 1
