@@ -37,7 +37,6 @@ _LAZY_LIBRARIES = (
     "scipy.cluster.hierarchy",
     "scipy.io",
     "scipy.linalg",
-    "scipy.optimize",
     "scipy.sparse.csgraph",
     "scipy.sparse.linalg",
     "scipy.spatial",
