@@ -91,9 +91,7 @@ def _components(graph: Graph) -> Ints:
 
 
 def components_by_size(component: Ints, k: int) -> Ints:
-    """Return the partition in which the k − 1 largest components are a cluster each, and the rest share
-    one.
-    """
+    """Give each of the k − 1 largest components a cluster, and put the rest together in the last."""
     largest_first = np.argsort(-np.bincount(component), kind="stable")
     ranks = np.argsort(largest_first)
     return np.asarray(np.minimum(ranks, k - 1)[component])

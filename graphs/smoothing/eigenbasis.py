@@ -1,6 +1,5 @@
 """Represent the eigenvectors of a Laplacian for filtering: the null space, the lowest few, or all."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -15,7 +14,7 @@ from graphs.components import components
 from graphs.eigenspaces import distinct_starts
 from graphs.graph import Graph
 from graphs.laplacian import Laplacian
-from graphs.spectral.solvers.dense import RESOLUTION
+from graphs.spectral.solvers.dense import RESOLUTION, Tridiagonalization
 from graphs.spectral.spectrum import copies_of, eigenvectors, knows_all_copies, spectrum
 
 _ROUNDING_POWER = 1e-20  # a squared coordinate up to this is 0 but for rounding
@@ -133,27 +132,16 @@ class TridiagonalForm:
     """
 
     null_space: NullSpace
-    reflectors: Floats  # (n, n): Q is a product of reflections, which LAPACK stores below the diagonal
-    reflector_factors: Floats  # (n − 1,)
-    diagonal: Floats  # (n,)
-    off_diagonal: Floats  # (n − 1,)
-    eigenvalues: Floats  # those above 0, ascending
+    reduction: Tridiagonalization
+    eigenvalues: Floats  # L's eigenvalues above 0, ascending
 
     @classmethod
     def of(cls, laplacian: Laplacian, null_space: NullSpace) -> Self:
         """Reduce the Laplacian of a graph that has an edge to tridiagonal form, and find its eigenvalues."""
-        from scipy.linalg import eigvalsh_tridiagonal, lapack
-
-        matrix = laplacian.dense().T  # the same matrix, in the order in which LAPACK can overwrite it
-        null_space.shift(matrix, 1.5 * laplacian.norm_bound)
-        workspace, _ = lapack.dsytrd_lwork(laplacian.n, lower=True)
-        reflectors, diagonal, off_diagonal, factors, _ = lapack.dsytrd(
-            matrix, lower=True, lwork=int(workspace), overwrite_a=True
-        )
-        np.fill_diagonal(reflectors[1:], 1)  # each reflector's first entry, which LAPACK leaves unwritten
-        eigenvalues = eigvalsh_tridiagonal(diagonal, off_diagonal, lapack_driver="sterf")
-        positive = eigenvalues[: laplacian.n - null_space.dimension]
-        return cls(null_space, reflectors, factors, diagonal, off_diagonal, positive)
+        matrix = laplacian.dense()
+        null_space.shift(matrix.T, 1.5 * laplacian.norm_bound)
+        reduction = Tridiagonalization(matrix)
+        return cls(null_space, reduction, reduction.eigenvalues[: laplacian.n - null_space.dimension])
 
     @property
     def is_resolved(self) -> bool:
@@ -163,16 +151,14 @@ class TridiagonalForm:
     @cached_property
     def eigenvectors(self) -> LowestEigenvectors:
         """Return all the Laplacian's eigenvectors, with `vectors` as an operator."""
-        from scipy.linalg import eigh_tridiagonal
         from scipy.sparse.linalg import LinearOperator
 
-        n, zeros = len(self.diagonal), self.null_space.dimension
-        _, columns = eigh_tridiagonal(self.diagonal, self.off_diagonal, lapack_driver="stevd")
-        basis = columns[:, : n - zeros]
+        n, zeros = len(self.reduction.eigenvalues), self.null_space.dimension
+        basis = self.reduction.tridiagonal_eigenvectors()[:, : n - zeros]
         vectors = LinearOperator(
             (n - zeros, n),
-            matvec=lambda values: self._reflect(values, range(n - 1)) @ basis,
-            rmatvec=lambda coordinates: self._reflect(basis @ coordinates, reversed(range(n - 1))),
+            matvec=lambda values: self.reduction.times_q(values, transposed=True) @ basis,
+            rmatvec=lambda coordinates: self.reduction.times_q(basis @ coordinates),
             dtype=float,
         )
         multiplicities = np.diff(distinct_starts(self.eigenvalues), append=n - zeros)
@@ -182,12 +168,3 @@ class TridiagonalForm:
             self.null_space,
             vectors,
         )
-
-    def _reflect(self, vector: Floats, columns: Iterable[int]) -> Floats:
-        """Return `vector` after the Householder reflections in `columns`. In ascending order they make Qᵀ."""
-        result = vector.astype(float).ravel()
-        for column in columns:
-            direction = self.reflectors[column + 1 :, column]
-            part = result[column + 1 :]
-            part -= self.reflector_factors[column] * (direction @ part) * direction
-        return result

@@ -43,7 +43,7 @@ class ExactSmoother(Smoother):
     greatest_strength: float = math.inf  # past which the rounding of the eigenvalues would show
 
     def apply(self, values: Floats, complexity: float, monitor: Monitor = UNMONITORED) -> Floats:
-        """Return the (n,) `values`, smoothed and predicted. A component that has none stays NaN."""
+        """Return the (n,) `values` smoothed at λ = `complexity`, with NaN in a component that has none."""
         measured = self.coverage.measured
         y = values[measured]
         kept = self._gains(complexity) * (self.vectors @ y)
@@ -53,7 +53,7 @@ class ExactSmoother(Smoother):
         return smoothed
 
     def df(self, complexity: float, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
-        """Return the sum of the gains, and a standard error of 0."""
+        """Return the sum of the gains at λ = `complexity`, and a standard error of 0."""
         return self.null_space.dimension + float(self._gains(complexity).sum()), 0.0
 
     def risk(

@@ -60,9 +60,7 @@ class IterativeSmoother(Smoother):
     is_rough: bool = False
 
     def _solver(self) -> RidgeSolver:
-        """Return a new solver. It is not cached, because its factor is several times the size of the
-        graph.
-        """
+        """Return a new solver. The smoother caches none, as a factor is several times the graph's size."""
         return RidgeSolver(self.laplacian, self.coverage.component, self.coverage.has_value)
 
     @cached_property
@@ -77,7 +75,7 @@ class IterativeSmoother(Smoother):
         return self.laplacian.n + len(self.laplacian.edges)
 
     def apply(self, values: Floats, complexity: float, monitor: Monitor = UNMONITORED) -> Floats:
-        """Return the (n,) `values`, smoothed and predicted. A component that has none stays NaN."""
+        """Return the (n,) `values` smoothed at λ = `complexity`, with NaN in a component that has none."""
         smoothed = self._filter(self._solver(), values, complexity, monitor.subtask("smoothing"), TOLERANCE)
         smoothed[self.coverage.unreached] = np.nan
         return smoothed

@@ -168,9 +168,8 @@ class RidgeSolver:
         if 1 / _REUSE_RATIO <= ratio <= _REUSE_RATIO:
             return
         monitor.progress(0)
-        lookahead = (
-            _REUSE_RATIO if 1 < ratio <= _REUSE_RATIO**2 else 1
-        )  # in a sweep, greater strengths follow
+        # In an ascending sweep, make the factor for the greater strengths that follow.
+        lookahead = _REUSE_RATIO if 1 < ratio <= _REUSE_RATIO**2 else 1
         self._factor = None  # free the old factor before making the new one
         self._factor_strength = math.inf
         self._factor = _approximate_cholesky(self._combinatorial, surplus / lookahead)
@@ -226,7 +225,10 @@ class RidgeSolver:
     def _conjugate_gradients(
         self, guess: Floats, target: Floats, surplus: Floats, precondition: Operator
     ) -> Iterator[tuple[Floats, Floats]]:
-        """Run conjugate gradients on `guess` in place. Yield each residual, plain and preconditioned."""
+        """Run conjugate gradients on `guess` in place. Yield each residual, plain and preconditioned.
+
+        The system is (D − A + diag(surplus)) f = surplus · target, where `target` holds the centred values.
+        """
         residual = surplus * (target - guess) - self._times_laplacian(guess)
         direction = np.zeros(len(guess))
         scratch = np.empty(len(guess))

@@ -1,7 +1,4 @@
-"""Define the interface that the three kinds of smoother share, and the errors that they report.
-
-A "complexity" is λ for ridge and heat, and the number of eigenvectors kept for truncate.
-"""
+"""Define the interface that the three kinds of smoother share, and the errors that they report."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -107,7 +104,10 @@ class SignalRisk:
 
 @dataclass(frozen=True, eq=False)
 class Smoother(ABC):
-    """Apply one filter on one graph at any complexity, to values at the vertices `coverage.measured`."""
+    """Apply one filter on one graph, to values at the vertices `coverage.measured`.
+
+    A `complexity` is λ for ridge and heat, and the number of eigenvectors kept for truncate.
+    """
 
     coverage: Coverage
 

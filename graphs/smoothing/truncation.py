@@ -20,14 +20,14 @@ class Truncation(Smoother):
     lowest: LowestEigenvectors
 
     def apply(self, values: Floats, complexity: float, monitor: Monitor = UNMONITORED) -> Floats:
-        """Return the projection of the (n,) `values`."""
+        """Return the projection of the (n,) `values` onto the `complexity` lowest eigenvectors."""
         null_space = self.lowest.null_space
         coordinates = self.lowest.vectors @ values
         coordinates[int(complexity) - null_space.dimension :] = 0
         return np.asarray(null_space.projection(values) + self.lowest.vectors.T @ coordinates)
 
     def df(self, complexity: float, monitor: Monitor = UNMONITORED) -> tuple[float, float]:
-        """Return k, and a standard error of 0."""
+        """Return the number of eigenvectors kept, `complexity`, and a standard error of 0."""
         return float(complexity), 0.0
 
     def risk(

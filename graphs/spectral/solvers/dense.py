@@ -11,9 +11,54 @@ from graphs.spectral.solvers.eigenpairs import Eigenpairs
 # LAPACK's error is relative to the largest eigenvalue. Below this share of it, too few digits are left.
 RESOLUTION = 1e-5
 _CHUNK_CELLS = 4_000_000
-_MIN_DEFERRED_VERTICES = (
-    200  # vertices; with fewer, the vectors take milliseconds, and scipy may not be needed
-)
+_MIN_DEFERRED_VERTICES = 200  # with fewer, the vectors take milliseconds, and scipy may not be needed
+
+
+class Tridiagonalization:
+    """Reduce a symmetric (n, n) `matrix` to QTQᵀ for a tridiagonal T, and find its ascending `eigenvalues`.
+
+    The matrix is overwritten by Q, as a product of Householder reflections.
+    """
+
+    def __init__(self, matrix: Floats) -> None:
+        from scipy.linalg import eigvalsh_tridiagonal, lapack
+
+        workspace, _ = lapack.dsytrd_lwork(len(matrix), lower=True)
+        # The transpose is the same matrix, in the order in which LAPACK can overwrite it.
+        self._reflectors, self._diagonal, self._off_diagonal, self._factors, _ = lapack.dsytrd(
+            matrix.T, lower=True, lwork=int(workspace), overwrite_a=True
+        )
+        np.fill_diagonal(self._reflectors[1:], 1)  # each reflector's first entry, which LAPACK omits
+        self.eigenvalues: Floats = eigvalsh_tridiagonal(
+            self._diagonal, self._off_diagonal, lapack_driver="sterf"
+        )
+
+    def tridiagonal_eigenvectors(self) -> Floats:
+        """Compute the eigenvectors of T, as columns."""
+        from scipy.linalg import eigh_tridiagonal
+
+        return np.asarray(eigh_tridiagonal(self._diagonal, self._off_diagonal, lapack_driver="stevd")[1])
+
+    def eigenvectors(self) -> Floats:
+        """Compute the eigenvectors of the matrix, as columns."""
+        from scipy.linalg import lapack
+
+        columns = self.tridiagonal_eigenvectors()
+        # Q leaves the first coordinate alone. On the others it is stored as the Q of a QR factorisation is.
+        reflectors = np.asfortranarray(self._reflectors[1:, :-1])
+        workspace = 64 * (len(columns) + 65)  # for LAPACK's largest blocks, of 64 columns
+        columns[1:] = lapack.dormqr("L", "N", reflectors, self._factors, columns[1:], workspace)[0]
+        return columns
+
+    def times_q(self, vector: Floats, *, transposed: bool = False) -> Floats:
+        """Return Q or Qᵀ times the (n,) `vector`, without the copy of Q that LAPACK's routine needs."""
+        result = vector.astype(float).ravel()
+        columns = range(len(result) - 1)
+        for column in columns if transposed else reversed(columns):
+            direction = self._reflectors[column + 1 :, column]
+            part = result[column + 1 :]
+            part -= self._factors[column] * (direction @ part) * direction
+        return result
 
 
 class DeferredPairs:
@@ -26,13 +71,8 @@ class DeferredPairs:
     all_copies = True
 
     def __init__(self, laplacian: Laplacian) -> None:
-        from scipy.linalg import eigvalsh_tridiagonal, lapack
-
-        workspace, _ = lapack.dsytrd_lwork(laplacian.n, lower=True)
-        self._reflectors, self._diagonal, self._off_diagonal, self._factors, _ = lapack.dsytrd(
-            laplacian.dense().T, lower=True, lwork=int(workspace), overwrite_a=True
-        )
-        values = eigvalsh_tridiagonal(self._diagonal, self._off_diagonal, lapack_driver="sterf")
+        self._form = Tridiagonalization(laplacian.dense())
+        values = self._form.eigenvalues
         if values[1] < RESOLUTION * values[-1]:
             refine_small_pairs(laplacian, values, self._all_vectors)
         self.values: Floats = values[1:]
@@ -45,15 +85,9 @@ class DeferredPairs:
     @cached_property
     def _all_vectors(self) -> Floats:
         """Compute all n eigenvectors as rows, the null vector included."""
-        from scipy.linalg import eigh_tridiagonal, lapack
-
-        _, columns = eigh_tridiagonal(self._diagonal, self._off_diagonal, lapack_driver="stevd")
-        # Q leaves the first coordinate alone. On the others it is stored as the Q of a QR factorisation is.
-        reflectors = np.asfortranarray(self._reflectors[1:, :-1])
-        workspace = 64 * (len(columns) + 65)  # for LAPACK's largest blocks, of 64 columns
-        columns[1:] = lapack.dormqr("L", "N", reflectors, self._factors, columns[1:], workspace)[0]
-        del self._reflectors
-        return np.asarray(columns.T)
+        vectors = self._form.eigenvectors().T
+        del self._form  # to free its (n, n) array
+        return vectors
 
 
 def all_pairs(laplacian: Laplacian) -> Eigenpairs | DeferredPairs:
