@@ -344,6 +344,16 @@ def test_groups_that_unfold_themselves_leave_the_selected_parameter_in_sight(use
         assert "diabetes" in user.sidebar
 
 
+def test_the_first_groups_title_is_visible_whenever_its_first_parameter_is_selected(use):
+    @use("smooth", size=(80, 24))  # one row too low for the whole panel
+    async def _(user):
+        assert user.lines[1].startswith("▾ Graph")
+        await user.press("up")
+        assert not user.lines[1].startswith("▾ Graph")
+        await user.press("down")
+        assert user.lines[1].startswith("▾ Graph")
+
+
 def test_a_chart_is_stale_from_when_its_file_is_replaced_until_it_is_drawn_again(use, tmp_path):
     rows = "".join(f"{i},{i * i % 11}\n" for i in range(40))
     (tmp_path / "mine.csv").write_text("x,price\n" + rows)

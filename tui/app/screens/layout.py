@@ -213,7 +213,7 @@ class MainLayout(BaseScreen):
             self._result.chart.expect_layout()
         await self._result.show(controller, with_tabs=not self._is_sidebar_folded or height >= TALL_WINDOW)
         if self._parameter_panel is not None and self._sidebar.display and not self.answer_panel.is_open:
-            self.set_focus(self._parameter_panel.selected_widget)
+            self._parameter_panel.focus_selected()
         self.update_footer()
         if not self._result.chart.display:  # only a layout can tell whether tables or text need scrolling
             self.call_after_refresh(self.update_footer)

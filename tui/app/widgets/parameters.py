@@ -136,10 +136,16 @@ class ParameterPanel(VerticalScroll, CachedWidget, can_focus=False):
         titles = sum(group.display for group in self._groups.values())
         return titles + sum(isinstance(row, Stepper) for row in self._selectable_rows())
 
-    @property
-    def selected_widget(self) -> Widget:
-        """Return the selected row's widget, which should have the focus."""
-        return self.selected.heading if isinstance(self.selected, ParameterGroup) else self.selected
+    def focus_selected(self) -> None:
+        """Focus the selected row and scroll it into view, unless it has the focus already."""
+        widget = self.selected.heading if isinstance(self.selected, ParameterGroup) else self.selected
+        if self.screen.focused is widget:
+            return
+        # Textual may scroll the first parameter to the very top, which would hide its group's title.
+        is_first = self.selected is self._selectable_rows()[0]
+        self.screen.set_focus(widget, scroll_visible=not is_first)
+        if is_first and self.scroll_y:
+            self.scroll_home(animate=False)
 
     def show(
         self, values: Params, applicable: Collection[Field], invalid: Collection[str], *, is_visible: bool
