@@ -45,8 +45,9 @@ class ServerAccount:
         return list(self._request({"request": "add events", "lesson": lesson, "events": events})["history"])
 
     def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
-        """Send the unfinished answer to question `id`, ignoring failure. Waiting for a reply would slow
-        typing.
+        """Send the unfinished answer to question `id` of the lesson titled `lesson`, ignoring any failure.
+
+        This does not wait for a reply, which would slow typing.
         """
         with contextlib.suppress(OSError), self._connect() as server:
             server.sendall(
@@ -60,7 +61,9 @@ class ServerAccount:
         return list(self._request({"request": "sheets", "since": since})["sheets"])
 
     def is_withheld(self, lesson: str, id: str) -> bool:
-        """Return whether the teacher has asked question `id` live, and has not yet revealed its answer."""
+        """Return whether question `id` of the lesson titled `lesson` was asked live, and is not yet
+        revealed.
+        """
         return (lesson, id) in self.poll_update.withheld
 
     def choose(self, token: str, index: int) -> None:

@@ -118,7 +118,7 @@ def _limit_resources() -> None:
     """Forbid core dumps and writing to files, and on Linux cap this process's memory."""
     sys.dont_write_bytecode = True
     _set_limit(resource.RLIMIT_CORE, 0)
-    _set_limit(resource.RLIMIT_FSIZE, 0)  # previous_mode the policy: not a byte can be written to a file
+    _set_limit(resource.RLIMIT_FSIZE, 0)  # no file can be written, even if the policy fails
     if sys.platform == "linux":  # macOS enforces no limit on memory
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         _set_limit(resource.RLIMIT_AS, pages * resource.getpagesize() + MEMORY_BYTES)

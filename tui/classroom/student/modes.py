@@ -58,6 +58,8 @@ class LiveLesson(OpenLesson):
     def verdict(self, *, in_full: bool = False) -> Verdict | None:
         """Return the feedback on the student's answer, or on their vote if that differs from the stored
         answer.
+
+        `in_full` is as in `OpenLesson.verdict`.
         """
         question, vote = self.question, self.vote
         if question is None or vote is None or vote == super().answer:

@@ -1,4 +1,7 @@
-"""Chart the students' training sets and choices, once a samples poll has closed."""
+"""Chart the students' training sets and choices, once a samples poll has closed.
+
+Throughout, `cursor_index` is the index of the selected complexity in `risk.complexity`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

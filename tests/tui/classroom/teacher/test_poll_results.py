@@ -77,11 +77,11 @@ def test_own_numbers_are_set_against_their_own_right_answers():
 
 
 def test_nothing_depends_on_the_right_answer_before_the_reveal():
-    def rows(expected, reveals):
+    def rows(expected, is_revealed):
         charts = answer_charts.chart_numbers(
-            [[answer(value, expected) for value in (1, 2, 2)]], is_revealed=reveals
+            [[answer(value, expected) for value in (1, 2, 2)]], is_revealed=is_revealed
         ).charts
-        assert any(isinstance(layer, Rule) for layer in charts[0].layers) == reveals
+        assert any(isinstance(layer, Rule) for layer in charts[0].layers) == is_revealed
         return draw(charts, 79, 15, TerminalStyle()).rows
 
     assert rows(2.0, is_revealed=False) == rows(40.0, is_revealed=False)
