@@ -17,6 +17,8 @@ from tui.workspace.workspace import Workspace
 
 
 class User:
+    """Drive the app as a user would: press keys, click, and read the text on screen."""
+
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
 
@@ -30,12 +32,12 @@ class User:
 
     @property
     def sidebar(self):
-        """The left column's words, in one line."""
+        """Return the sidebar's text as one line."""
         return " ".join(" ".join(line.split("│")[0] for line in self.lines if "│" in line).split())
 
     @property
     def selected(self):
-        """The sidebar's row that is drawn reversed."""
+        """Return the text of the sidebar's selected row, which is drawn in reverse video."""
         for strip in self.app.screen._compositor.render_strips()[1:]:
             row = strip.crop(0, 20)
             if any(segment.style and segment.style.reverse for segment in row):
@@ -48,7 +50,7 @@ class User:
     def _sidebar_rows(self):
         return [line.split("│")[0] + "│" for line in self.lines]
 
-    def place_of(self, text):
+    def position_of(self, text):
         (y, line), *_ = [(y, line) for y, line in enumerate(self.lines) if text in line]
         return line.index(text), y
 
@@ -64,6 +66,7 @@ class User:
         await self.until(lambda: text in self.screen)
 
     async def settle(self):
+        """Wait until the keys are handled, the worker is idle and the chart is drawn."""
         chart = self.app.screen_stack[0].query_one(ChartView)
         for _ in range(2):
             await self.until(
@@ -106,13 +109,13 @@ class User:
         self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y))
 
     async def click(self, where):
-        x, y = self.place_of(where) if isinstance(where, str) else where
+        x, y = self.position_of(where) if isinstance(where, str) else where
         self.mouse(events.MouseDown, x, y)
         self.mouse(events.MouseUp, x, y)
         await self.press()
 
     async def wheel(self, where, up):
-        self.mouse(events.MouseScrollUp if up else events.MouseScrollDown, *self.place_of(where))
+        self.mouse(events.MouseScrollUp if up else events.MouseScrollDown, *self.position_of(where))
         await self.press()
 
     async def resize(self, width, height):
@@ -122,13 +125,13 @@ class User:
 
 @pytest.fixture
 def use(tmp_path, monkeypatch):
-    """Runs `async def story(user)` in an app opened with the given words."""
+    """Return a decorator that runs `async def scenario(user)` in an app opened with the given arguments."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("NO_COLOR", raising=False)
 
     def use(*words, size=(80, 24), policy=None, wait=True):
-        async def tell(story):
+        async def run_scenario(scenario):
             request, _ = parse_request(words, policy or Policy(), headless=False)
             controller = Controller(request, Workspace(request), WorkerClient(request.policy), ClassLink())
             app = Eigenlab(controller, request.theme, request.ascii)
@@ -136,8 +139,8 @@ def use(tmp_path, monkeypatch):
                 user = User(app, pilot)
                 if wait:
                     await user.settle()
-                await story(user)
+                await scenario(user)
 
-        return lambda story: asyncio.run(tell(story))
+        return lambda scenario: asyncio.run(run_scenario(scenario))
 
     return use

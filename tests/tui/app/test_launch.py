@@ -90,7 +90,7 @@ def test_keys_typed_ahead_land_in_the_field(terminal):
 
 
 @pytest.mark.parametrize("variables", [{"NO_COLOR": "1"}, {"TERM": "xterm"}])
-def test_few_colours_bring_shapes(terminal, variables):
+def test_a_terminal_with_few_colours_gets_distinct_shapes(terminal, variables):
     app = terminal(**variables)
     app.wait_for("─▲ bias²")
     assert b"38;5;" not in app.raw

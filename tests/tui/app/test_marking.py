@@ -39,23 +39,23 @@ class Teacher(User):
 
 @pytest.fixture
 def mark(tmp_path, monkeypatch):
-    """Run `async def story(teacher)` in `eigenlab mark`."""
+    """Run `async def scenario(teacher)` in `eigenlab mark`."""
     monkeypatch.chdir(tmp_path)
     Path("key.toml").write_text(KEY)
     for student, words in ANSWERS.items():
         main(["answer", "key.toml", "--student", student, f"why={words}"])
     main(["answer", "key.toml", "--student", "Student A", "how=Like so"])
 
-    def mark(story):
-        async def tell(app):
+    def mark(scenario):
+        async def run_scenario(app):
             async with app.run_test(size=(80, 24)) as pilot:
                 await pilot.pause()
-                await story(Teacher(app, pilot))
+                await scenario(Teacher(app, pilot))
             return 0
 
         monkeypatch.setenv("EIGENLAB_DEBUG", "1")
         monkeypatch.setattr("tui.cli.grade._has_terminal", lambda: True)
-        monkeypatch.setattr(MarkingApp, "run_in_terminal", lambda app: asyncio.run(tell(app)))
+        monkeypatch.setattr(MarkingApp, "run_in_terminal", lambda app: asyncio.run(run_scenario(app)))
         assert main(["mark", "key.toml", ".", "--marks", "marks.csv"]) == 0
 
     return mark

@@ -1,4 +1,4 @@
-"""Companion charts, the play key, dragging, picking out a series, editing edges, and a lesson's layout."""
+"""Companion charts, playback, dragging, highlighting a series, editing edges, and a lesson's layout."""
 
 import re
 
@@ -91,7 +91,7 @@ def test_a_change_stops_the_play(use):
         assert not user.app.controller.player.is_playing
 
 
-def test_a_series_is_picked_out_hidden_and_brought_back(use):
+def test_a_series_is_highlighted_hidden_and_shown_again(use):
     def colours(user):
         return {style for row in user.app.screen.query_one("ChartView")._drawing.rows for _, style in row}
 
@@ -144,3 +144,10 @@ def test_a_launch_that_names_nothing_offers_the_course(use, words, is_offered):
     @use(*words)
     async def _(user):
         assert (COURSE_OFFER in user.screen) == is_offered
+
+
+def test_a_chart_that_fits_offers_no_scrolling(use):
+    @use("spectrum", "hypercube", "--k", "8", "--view", "density", size=(120, 32))
+    async def _(user):
+        assert "q quit" in user.lines[-1]
+        assert "scroll" not in user.lines[-1]

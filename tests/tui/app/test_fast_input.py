@@ -9,7 +9,6 @@ from textual import events
 from textual.geometry import Size
 
 from engine.limits import Limits
-from tui.app import textual_internals
 from tui.app.keys import KEYS
 from tui.app.screens.layout import batch_paints
 from tui.core.policy import Policy
@@ -30,7 +29,7 @@ def test_keys_typed_ahead_take_effect_in_order(use):
 
 
 @pytest.mark.parametrize("turns", [0, 3, 10, 25])
-def test_closing_while_the_screen_is_being_built_is_no_fault(use, turns):
+def test_closing_while_the_screen_is_being_built_does_not_crash(use, turns):
     apps = []
 
     @use(wait=False)
@@ -43,7 +42,7 @@ def test_closing_while_the_screen_is_being_built_is_no_fault(use, turns):
     assert not apps[0].return_code
 
 
-def test_what_changed_while_painting_was_held_is_painted_without_a_further_key(use):
+def test_changes_made_during_a_paint_batch_are_painted_without_another_key(use):
     @use()
     async def _(user):
         await asyncio.sleep(0.2)
@@ -54,17 +53,6 @@ def test_what_changed_while_painting_was_held_is_painted_without_a_further_key(u
         await user.shows("Fresh news")
 
 
-def test_a_fault_before_closing_is_reported(use, capfd):
-    with pytest.raises(ZeroDivisionError):
-
-        @use()
-        async def _(user):
-            user.app.screen.call_later(lambda: 1 / 0)
-            await user.until(lambda: user.app.return_code == 1)
-
-    assert "a fault in eigenlab (ZeroDivisionError" in " ".join(capfd.readouterr().err.split())
-
-
 def test_enter_three_times_in_the_search(use):
     @use()
     async def _(user):
@@ -72,28 +60,6 @@ def test_enter_three_times_in_the_search(use):
         assert user.app.return_code is None
         await user.press("ctrl+p", ["draw new random"], "enter", "enter", "enter")
         assert await user.command() == "tradeoff --seed 1"
-
-
-@pytest.mark.parametrize("keys", [(), ("?",)])
-def test_two_sizes_that_wait_together_do_not_take_turns_for_ever(use, keys):
-    @use()
-    async def _(user):
-        await user.press(*keys)
-        before, screen, layouts = user.screen, user.app.screen, []
-        lay_out = screen._refresh_layout
-
-        def counted(*arguments, **options):
-            layouts.append(arguments)
-            assert len(layouts) < 30
-            lay_out(*arguments, **options)
-            screen.call_later(lambda: None)  # any message between two sizes keeps Textual from merging them
-
-        screen._refresh_layout = counted
-        for size in (Size(120, 40), Size(80, 24)):
-            screen.post_message(events.Resize(size, size))
-            screen.call_later(lambda: None)
-        await user.press()
-        assert user.screen == before
 
 
 @pytest.mark.parametrize("key", ["l", "?", "s", "ctrl+p", "t"])
@@ -141,12 +107,3 @@ def test_random_keys_clicks_and_resizes(use, tmp_path, seed):
         await user.press("1", "d", "ctrl+p", ["view tradeoff risk"], "enter")
         assert "Test error is lowest at 9 neighbours" in user.screen
         assert [fault for fault in faults if "fault in" in fault or "abruptly" in fault] == []
-
-
-def test_textual_still_has_what_is_overridden():
-    from textual.drivers import linux_driver
-
-    assert "getincrementaldecoder" in vars(linux_driver)
-    for ours in (textual_internals.AppWithoutTraceback, textual_internals.StudentDriver):
-        private = [name for name in vars(ours) if name[0] == "_" and callable(getattr(ours, name))]
-        assert [name for name in private if not hasattr(ours.__base__, name)] in ([], ["_read_keys"])

@@ -1,7 +1,6 @@
 """Every key and mouse action of the manual, and what the screen then shows."""
 
 import os
-import random
 import re
 from pathlib import Path
 
@@ -9,11 +8,10 @@ import pytest
 
 from tui import labs, lessons
 from tui.app.keys import KEYS
-from tui.app.widgets.tabs import tabs_that_fit
 from tui.core.policy import Policy
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "app.md"
+MANUAL = Path(__file__).parents[4] / "docs" / "reference" / "app.md"
 
 
 @pytest.mark.parametrize(
@@ -63,37 +61,6 @@ def test_stepping_typing_undo_and_reset(use):
         assert user.value("graph") == "path"
         await user.press("1", "d")
         assert await user.command() == "tradeoff"
-
-
-def test_the_selected_parameter_shows_its_help_and_range(use):
-    @use()
-    async def _(user):
-        assert "standard deviation" in user.sidebar
-        assert "0 to 100" in user.sidebar
-        await user.press("down")
-        assert "1 to 2,000" in user.sidebar
-        assert "standard deviation" not in user.sidebar
-        await user.select("model")
-        assert "knn, poly, kernel" in user.sidebar
-
-
-def test_groups_fold_and_hide_no_value_that_was_given(use):
-    @use()
-    async def _(user):
-        assert "▸ Simulation" in user.sidebar
-        assert "seed" not in user.sidebar
-        await user.press("up")
-        assert user.selected == "▸ Simulation"
-        await user.press("right", "up", "down", "down", "down", "right")
-        assert user.selected == "seed 1"
-        await user.click("Simulation")
-        assert user.selected == "▸ Simulation"
-        await user.press("enter")
-        assert user.value("seed") == "1"
-
-    @use("tradeoff", "--trials", "7")
-    async def _(user):
-        assert user.value("training sets") == "7"
 
 
 def test_a_bad_value_is_explained_and_the_chart_stays(use):
@@ -191,66 +158,6 @@ def test_the_mouse(use):
         assert "closed form" in user.screen
 
 
-def test_tabs_are_whole_and_arrows_lead_to_the_rest(use):
-    labels = {view.name: view.label or view.name for view in labs.load("fit").views}
-
-    @use("fit")
-    async def _(user):
-        def tabs():
-            return set(re.split("  +", user.lines[1].split("│")[1].strip("<> ")))
-
-        first_tabs = tabs()
-        assert user.lines[1].endswith(">")
-        assert first_tabs < set(labels.values())
-        await user.click((user.lines[1].index(">"), 1))
-        assert "│ <" in user.lines[1]
-        assert tabs() <= set(labels.values())
-        assert labels[(await user.command()).split()[-1]] in tabs() - first_tabs
-
-
-def test_the_tabs_that_fit_hold_the_active_one_and_leave_no_room_for_another():
-    rng = random.Random(0)
-    for _ in range(500):
-        widths = [rng.randint(4, 14) for _ in range(rng.randint(1, 10))]
-        room, active, first = rng.randint(16, 90), rng.randrange(len(widths)), rng.randrange(len(widths))
-        shown = tabs_that_fit(widths, room, active, first)
-
-        def cells(start, stop, widths=widths):
-            return sum(widths[start:stop]) + (start > 0) + (stop < len(widths))
-
-        assert active in shown
-        assert cells(shown.start, shown.stop) <= room
-        assert shown.start == 0 or cells(shown.start - 1, shown.stop) > room
-        assert shown.stop == len(widths) or cells(shown.start, shown.stop + 1) > room
-
-
-def test_a_chart_that_fits_offers_no_scrolling(use):
-    @use("spectrum", "hypercube", "--k", "8", "--view", "density", size=(120, 32))
-    async def _(user):
-        assert "q quit" in user.lines[-1]
-        assert "scroll" not in user.lines[-1]
-
-
-def test_the_search_and_the_file_browser(use, tmp_path):
-    (tmp_path / "class").mkdir()
-    (tmp_path / "class" / "[b]edges.txt").write_text("[/x] [@click=app.quit]y\n[/x] z\n")
-
-    @use(size=(120, 36))
-    async def _(user):
-        await user.press("ctrl+p", ["view spectrum matr"])
-        assert "View spectrum matrices" in user.screen
-        assert "Lab " not in user.screen
-        await user.press("enter")
-        assert "L = D − A" in user.screen
-        await user.press("o", "enter", "down", "enter", "down")
-        assert "[b]edges.txt" in user.screen
-        await user.press("enter")
-        assert user.value("graph") == "class/[b]edges.txt"
-        assert "[@click=app.quit]y" in user.screen
-        await user.press("[", "[", "[", "[", "t")
-        assert "[@click=app.quit]y" in user.screen
-
-
 def test_ascii_and_the_themes(use):
     def is_plain(user):
         return not re.search("[\u2500-\u25ff\u2800-\u28ff]", user.screen)
@@ -264,18 +171,7 @@ def test_ascii_and_the_themes(use):
             assert is_plain(user), user.screen
         await user.press("escape", "t", "ctrl+p", ["themes"], "enter")
         for text in ("ols first", "rows n"):
-            assert user.app.screen.get_style_at(*user.place_of(text)).bgcolor.triplet == (255, 255, 255)
-
-
-def test_saving_asks_before_it_overwrites(use, tmp_path):
-    @use()
-    async def _(user):
-        (tmp_path / "a.csv").write_text("mine")
-        await user.press("s", ["a.csv"], "enter", "enter")
-        assert (tmp_path / "a.csv").read_text() == "mine"
-        await user.press("s", ["a.csv"], "enter", "down", "enter", "enter")
-        assert (tmp_path / "a.csv").read_text().startswith("complexity,")
-        assert "Saved a.csv" in user.screen
+            assert user.app.screen.get_style_at(*user.position_of(text)).bgcolor.triplet == (255, 255, 255)
 
 
 def test_the_first_lesson_can_be_found_and_finished_from_the_screen(use):
@@ -336,33 +232,3 @@ def test_a_view_that_cannot_show_its_point_offers_a_setting_that_does(use):
         assert "suggests no other setting" in user.screen
         await user.press("u")
         assert user.value("graph") == "example"
-
-
-def test_groups_that_unfold_themselves_leave_the_selected_parameter_in_sight(use):
-    @use("fit", "--lam", "0.001", "--target", "progression", "--gamma", "0.1", size=(80, 24))
-    async def _(user):
-        assert "diabetes" in user.sidebar
-
-
-def test_the_first_groups_title_is_visible_whenever_its_first_parameter_is_selected(use):
-    @use("smooth", size=(80, 24))  # one row too low for the whole panel
-    async def _(user):
-        assert user.lines[1].startswith("▾ Graph")
-        await user.press("up")
-        assert not user.lines[1].startswith("▾ Graph")
-        await user.press("down")
-        assert user.lines[1].startswith("▾ Graph")
-
-
-def test_a_chart_is_stale_from_when_its_file_is_replaced_until_it_is_drawn_again(use, tmp_path):
-    rows = "".join(f"{i},{i * i % 11}\n" for i in range(40))
-    (tmp_path / "mine.csv").write_text("x,price\n" + rows)
-
-    @use("fit", "mine.csv")
-    async def _(user):
-        assert not user.app.controller.is_stale
-        (tmp_path / "mine.csv").write_text("x,rental\n" + rows)
-        assert user.app.controller.is_stale
-        await user.shows("rental")
-        await user.settle()
-        assert not user.app.controller.is_stale

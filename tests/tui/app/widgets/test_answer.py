@@ -8,7 +8,7 @@ import pytest
 
 from tui.app import key_queue
 
-FORMAT_3 = Path(__file__).parents[1] / "lessons" / "fixtures" / "format3" / "lesson.toml"
+FORMAT_3 = Path(__file__).parents[2] / "lessons" / "fixtures" / "format3" / "lesson.toml"
 NAMED = ("key.toml", "--student", "A")
 ONE_CHOICE = """format = 3
 [[steps]]
@@ -37,11 +37,11 @@ def test_a_tap_selects_a_choice_and_only_another_button_sends_it(use):
         await user.click("Send")
         assert "Nothing is chosen yet" in user.screen
         await user.press("escape")
-        x, y = user.place_of("(b) variance")
+        x, y = user.position_of("(b) variance")
         for row in (y - 1, y + 1):  # a button is three rows high
             await user.click((x, row))
             assert "> (b) variance" in user.screen
-        assert user.place_of("(b) variance") == (x, y)
+        assert user.position_of("(b) variance") == (x, y)
         assert stored() == {}
         await user.click("Send")
         assert stored() == {"q": "variance"}
@@ -143,7 +143,7 @@ def test_the_question_and_the_field_stay_in_view_in_a_very_low_window(use, step,
         assert list(stored().values()) == ["123"]
 
 
-def test_typing_that_a_new_question_interrupts_goes_to_neither(use, monkeypatch):
+def test_keys_typed_as_the_question_changes_are_dropped(use, monkeypatch):
     monkeypatch.setattr(key_queue, "PAUSE_SECONDS", 600)
     monkeypatch.setattr(key_queue, "SHORT_PAUSE_SECONDS", 600)
 

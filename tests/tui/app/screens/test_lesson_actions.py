@@ -13,7 +13,7 @@ from tui import lessons
 from tui.cli import main
 from tui.core.policy import Policy
 
-FORMAT_2 = Path(__file__).parents[1] / "lessons" / "fixtures" / "format2"
+FORMAT_2 = Path(__file__).parents[2] / "lessons" / "fixtures" / "format2"
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""Slow work, saving, and files that change."""
+"""Slow work, saving, and input files that change."""
 
 import os
 
@@ -8,7 +8,7 @@ SLOW_KERNEL = "import os, time\ndef k(x, z):\n    print('noise')\n    {}\n"
 
 
 @pytest.mark.parametrize("ending", ["escape", "newer request", "crash"])
-def test_work_that_never_ends_leaves_the_keys_live(use, tmp_path, ending):
+def test_keys_still_work_during_an_endless_computation(use, tmp_path, ending):
     (tmp_path / "k.py").write_text(
         SLOW_KERNEL.format("os._exit(9)" if ending == "crash" else "time.sleep(600)")
     )
@@ -52,7 +52,7 @@ def test_a_save_that_fails_keeps_the_app_open(use, tmp_path):
         assert user.app.return_code is None
 
 
-def test_a_mended_file_is_read_again(use, tmp_path):
+def test_a_corrected_file_is_read_again(use, tmp_path):
     @use("spectrum")
     async def _(user):
         await user.set("graph", "g.txt")
@@ -102,3 +102,17 @@ def test_a_saved_report_has_the_discussion_as_it_is_then_in_any_lab(use, tmp_pat
     page = (tmp_path / "smooth.html").read_text("utf-8")
     assert "Student A" in page
     assert "My <em>last</em> words." in page
+
+
+def test_a_chart_is_stale_from_when_its_file_is_replaced_until_it_is_drawn_again(use, tmp_path):
+    rows = "".join(f"{i},{i * i % 11}\n" for i in range(40))
+    (tmp_path / "mine.csv").write_text("x,price\n" + rows)
+
+    @use("fit", "mine.csv")
+    async def _(user):
+        assert not user.app.controller.is_stale
+        (tmp_path / "mine.csv").write_text("x,rental\n" + rows)
+        assert user.app.controller.is_stale
+        await user.shows("rental")
+        await user.settle()
+        assert not user.app.controller.is_stale
