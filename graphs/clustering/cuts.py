@@ -12,7 +12,7 @@ from graphs.laplacian import Laplacian
 from graphs.spectral.spectrum import Spectrum, copies_of, eigenvalue_count, eigenvectors
 
 TIE = 1e-9  # scores or conductances this close, relative to their size, are equal
-_MOST_FIEDLER_VECTORS = 15
+_MOST_FIEDLER_VECTORS = 15  # basis vectors of a repeated λ₂ that are swept: 16 eigenpairs, less the first
 
 
 @dataclass(frozen=True)

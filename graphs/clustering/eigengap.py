@@ -12,10 +12,10 @@ from graphs.clustering.embedding import LowestPairs, lowest_pairs, pair_count
 from graphs.graph import Graph
 from graphs.spectral.solvers.choice import ALWAYS_DENSE
 
-MOST_SUGGESTED = 60
+MOST_SUGGESTED = 60  # the greatest K whose gap is examined, since each further K costs an eigenpair
 
 _NEARBY_GAPS = 10  # a gap is compared with this many after it
-_FEWEST_NEARBY_GAPS = 3
+_FEWEST_NEARBY_GAPS = 3  # fewer later gaps say too little about the usual width
 _MOST_PAIRS = MOST_SUGGESTED + _NEARBY_GAPS + 1
 _FIRST_MAX_K = 12  # the greatest K of the first, cheaper search
 # The vertices up to which _MOST_PAIRS eigenpairs are quick, and up to which they are worth a wait.
@@ -25,13 +25,14 @@ _TIE = 1e-7  # gaps or eigenvalues this close, relative to their size, are equal
 
 # Along a path or ring an eigenvalue is up to 4 times the one before, and there are no clusters.
 _DECISIVE_RATIO = 5
-_PEAK_RATIO = 3
+_PEAK_RATIO = 3  # enough if the gap is also the widest nearby, as among many blobs that touch
 _HIGHEST_CLUSTER_VALUE = 0.95  # a vector drawn at random has about 1
 # Set by simulation: few random graphs reach this contrast, and most recoverable planted partitions do.
 _LEAST_CONTRAST = 7
 # Among the many gaps past this K some are wide by chance, so each counts at half its width.
 _FEW_CLUSTERS = 15
 # Among several clusters, one or two are often weak. Their eigenvalues lie within the gap, and split it.
+# This case was tuned on the college football graph.
 _SEVERAL_CLUSTERS = 6
 _WEAK_CLUSTERS = 2
 # Random spaces between points along a curve make wide gaps past _FEW_CLUSTERS, with ratios up to this.

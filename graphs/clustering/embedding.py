@@ -12,8 +12,8 @@ from graphs.spectral.spectrum import Spectrum, eigenvectors, spectrum
 
 LowestPairs = Spectrum | RegularizedSpectrum
 
-_FEWEST_PAIRS = 16
-_MANY_POINTS = 10_000
+_FEWEST_PAIRS = 16  # shared by every small K
+_MANY_POINTS = 10_000  # past this, each eigenpair of a point set is slow to find
 _PAIRS_PAST_K = 4  # to tell whether the gap after K stands out
 _LEAST_ROW = 1e-6  # of the longest regularised row; the direction of a shorter row is the solver's error
 

@@ -16,11 +16,11 @@ from graphs.points.point_set import unit_scaled
 _MOST_ITERATIONS = 100
 _FEWEST_RUNS = 3
 _MOST_RUNS = 50
-_RUNS_ON_COORDINATES = 10
-_MANY_POINTS = 20_000
+_RUNS_ON_COORDINATES = 10  # for the plain k-means that spectral clusters are compared with
+_MANY_POINTS = 20_000  # past this, a point set gets the fewest runs
 _BATCH_CELLS = 100_000  # the distances of the runs that are made together, which should fit in the cache
 _QUICK_WORK = 400_000  # points × groups × dimensions, over all the runs of `quick_k_means`
-_SAMPLE_POINTS = 5000
+_SAMPLE_POINTS = 5000  # `quick_k_means` samples this many points, or more for a large K
 _SAMPLE_PER_GROUP = 100
 _LENGTH = 1e5  # the typical length of a point, at which squared distances are rounded to whole numbers
 _TIE = 1e-7  # relative, between the inertias of two runs

@@ -8,7 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
 from graphs.graph import Graph, edge_weights
 
-_MOST_ROUNDS = 30
+_MOST_ROUNDS = 30  # passes over the vertices, which stop sooner once no vertex moves
 _MOST_VISITS = 300_000  # each is a step in Python
 _LEAST_GAIN = 1e-9  # of the vertex's degree; less is rounding
 

@@ -24,14 +24,15 @@ from graphs.clustering.splitting import Split, Splitter
 GAP_SHARE = 0.95  # of the best modularity, which the K of a gap that stands out must reach
 _MOST_TINY_SHARE = 0.05  # of the volume; more in tiny components would swell any one cluster
 
+# The steps widen with K, and `refine` fills them in near the best K.
 _K_GRID = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200)
 _USUAL_MAX_K = 40  # a larger K is tried only while modularity still rises
-_LEAST_RISE = 1.002
+_LEAST_RISE = 1.002  # the factor by which modularity must rise, to go on past the usual K
 _MANY_VERTICES = 20_000  # past this, further eigenvectors are slow
 _SLOW_EDGES = 20_000  # past this, the search is sure to keep the user waiting
-_MOST_COMPONENTS = 100
+_MOST_COMPONENTS = 100  # each kept component takes a cluster, so any further components count as tiny
 _PATIENCE = 3  # the search ends after this many values of K that are well below the best
-_REFINEMENTS = 3
+_REFINEMENTS = 3  # bisections of the grid's steps on both sides of the best K
 _LEAST_GAIN = 0.005  # in modularity, for regularising to be chosen; less may be the luck of k-means
 
 

@@ -19,22 +19,23 @@ from graphs.points.point_set import unit_scaled
 
 PointCriterion = Literal["given", "gap", "valleys", "step", "default"]
 
+# The thresholds of this module were tuned on public point sets, and on simulated clouds, rings and spirals.
 _LEAST_STEP = 2.5  # of eigenvalue K + 1 over eigenvalue K, to count where no gap stands out
-_MOST_BY_STEP = 8
-_MOST_CANDIDATES = 4
+_MOST_BY_STEP = 8  # the greatest K that a ratio of eigenvalues can choose on its own
+_MOST_CANDIDATES = 4  # values of K that are tested for valleys, at the cost of one k-means each
 # The fewest distinct points per cluster, on average, since the space between single points is always empty.
 _FEWEST_TO_SHOW_DENSITY = 3
 # The most points on the borders, as a share of those at the centres. Arcs of a curve can have 0.35, but
 # they leave no wide gap in the spectrum.
 _BORDER_SHARE = 0.32
-_BORDER_SHARE_AT_GAP = 0.5
+_BORDER_SHARE_AT_GAP = 0.5  # a shallower valley is enough where the gap is wide
 _WIDE_GAP = 5  # times the mean of the next ten
-_VALLEY_DEVIATIONS = 3
+_VALLEY_DEVIATIONS = 3  # standard deviations by which the count on the borders must be lower
 _SHALLOW_SHARE = 0.1  # of the borders, which may show no valley by chance
-_NESTED_SHARE = 0.93
+_NESTED_SHARE = 0.93  # of the points, for which finer clusters must subdivide the clusters at the gap
 _MOST_OUTLIERS = 30  # in one cluster
 _OUTLYING_SHARE = 0.1  # of all the points
-_OUTLIER_ROUNDS = 5
+_OUTLIER_ROUNDS = 5  # setting outliers aside can reveal more, and each round clusters again
 
 
 @dataclass(frozen=True, eq=False)

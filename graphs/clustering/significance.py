@@ -13,12 +13,12 @@ from graphs.clustering.splitting import Split, Splitter
 from graphs.graph import Graph, edge_weights
 from graphs.spectral.solvers.choice import ALWAYS_DENSE
 
-_SWAP_ROUNDS = 20
+_SWAP_ROUNDS = 20  # each round tries to swap the ends of every edge once
 _FEW_VERTICES = 100  # up to this, modularity varies so much by chance that more graphs are drawn
 _CHANCE_MARGIN = 0.06  # of the modularity that chance gives
 _CHANCE_NOISE = 0.25  # over √edges: about two standard deviations of a random graph's modularity
 _EVEN_DEGREES = 0.25  # the greatest standard deviation of a lattice's degrees, over their mean
-_LATTICE_DEGREE = 12
+_LATTICE_DEGREE = 12  # the greatest mean number of neighbours in a graph that counts as a lattice
 _SHIFTED_CUT = 1.35  # at a bottleneck, moving the border multiplies the cut by more than this
 
 
@@ -80,7 +80,7 @@ def expected_modularity(graph: Graph, k: int) -> float:
 
     With many edges at each vertex it is 0.97 √(1 − p) ⟨√d⟩/⟨d⟩, where p is the density. With few it is 2/⟨d⟩,
     since a spanning tree can be cut at almost no cost. The blend of the two, and the factors for a small
-    `k`, are fitted to simulations.
+    `k`, are fitted to random graphs with 2 to 360 edges at each vertex, and are within about 7% on those.
     """
     weights = edge_weights(graph) / edge_weights(graph).max()
     # With weights, √d is the root of the summed squares at a vertex, and 1 − p the variance of an entry of A.
