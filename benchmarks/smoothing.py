@@ -27,7 +27,8 @@ NOISE = 0.5
 def by_conjugate_gradients(graph: graphs.Graph, values: np.ndarray, lam: float) -> np.ndarray:
     """Build the Laplacian, and solve (I + nλL) f = values with the diagonal as preconditioner."""
     system = scipy.sparse.eye_array(graph.n, format="csr") + graph.n * lam * graphs.laplacian_matrix(graph)
-    smoothed, _ = cg(system, values, rtol=1e-8, M=scipy.sparse.diags_array(1 / system.diagonal()))
+    # This tolerance gives the accuracy of `graphs.smooth`.
+    smoothed, _ = cg(system, values, rtol=1e-10, M=scipy.sparse.diags_array(1 / system.diagonal()))
     return smoothed
 
 
@@ -39,7 +40,7 @@ def one_penalty(name: str, graph: graphs.Graph) -> None:
         ours = timed(partial(graphs.smooth, graph, values, lam))
         theirs = timed(partial(by_conjugate_gradients, graph, values, lam))
         differ = float(abs(ours.result - theirs.result).max())
-        report(f"{name}, nλ = {strength}", "scipy's `cg`, and building L", ours, theirs, differ)
+        report(f"{name}, nλ = {strength}", "scipy's `cg` to 1e-10, and building L", ours, theirs, differ)
 
 
 def grid_truth(side: int) -> np.ndarray:
