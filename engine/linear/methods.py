@@ -6,8 +6,9 @@ adds an intercept.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby, islice
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -84,6 +85,19 @@ class Method(ABC):
         Only a penalised method reads the penalties `lams`, and only the sketch reads `seed`.
         """
 
+    def coefficients_of_each(
+        self, problems: Sequence[tuple[Floats, Floats]], lams: Floats, seed: int, monitor: Monitor
+    ) -> list[Floats]:
+        """Return the coefficients (m, d, targets) of the `path` for each pair (X, Y), such as a table's
+        folds.
+
+        The problems must have the same numbers of columns and targets.
+        """
+        return [
+            self.path(X, Y, lams, seed, monitor.part(index, len(problems))).coefficients
+            for index, (X, Y) in enumerate(problems)
+        ]
+
 
 @dataclass(frozen=True)
 class LinearSmoother(Method):
@@ -123,21 +137,33 @@ class Selector(Method):
         self, X: Floats, Y: Floats, lams: Floats, seed: int = 0, monitor: Monitor = UNMONITORED
     ) -> CoefficientPath:
         """Search for each column of Y separately."""
-        n, d = X.shape
-        targets = Y.shape[1]
-        if n > d:
-            # d rotated rows pose the same problem; the scale keeps the meaning of λ.
-            R, rotated, _ = reduced_rows(X, Y)
-            X, Y = R * np.sqrt(d / n), rotated * np.sqrt(d / n)
-        batch = max(_STACK_CELLS // d**2, 1)
-        paths = []
-        for start in range(0, targets, batch):
-            labels = Y.T[start : start + batch].copy()
-            subtask = monitor.subtask(start=start / targets, end=(start + len(labels)) / targets)
-            paths.append(self.search(np.broadcast_to(X, (len(labels), *X.shape)), labels, lams, subtask))
-        coefficients = np.concatenate(paths).transpose(1, 2, 0)
+        (coefficients,) = self.coefficients_of_each([(X, Y)], lams, seed, monitor)
         df = np.count_nonzero(coefficients, axis=1).astype(float)
-        return CoefficientPath(self.complexity(d, lams), coefficients, df)
+        return CoefficientPath(self.complexity(X.shape[1], lams), coefficients, df)
+
+    def coefficients_of_each(
+        self, problems: Sequence[tuple[Floats, Floats]], lams: Floats, seed: int, monitor: Monitor
+    ) -> list[Floats]:
+        """Search all the problems' targets in stacks, which saves the overhead of many small searches."""
+        reduced = [_at_most_square(X, Y) for X, Y in problems]
+        singles = [(X, y) for X, Y in reduced for y in Y.T]
+        stack_size = max(_STACK_CELLS // problems[0][0].shape[1] ** 2, 1)
+        paths: list[Floats] = []
+        for _, same_shape in groupby(singles, key=lambda single: single[0].shape):
+            while stack := list(islice(same_shape, stack_size)):
+                Xs, ys = (np.array(arrays) for arrays in zip(*stack, strict=True))
+                start, end = len(paths) / len(singles), (len(paths) + len(stack)) / len(singles)
+                paths.extend(self.search(Xs, ys, lams, monitor.subtask(start=start, end=end)))
+        return [each.transpose(1, 2, 0) for each in np.split(np.array(paths), len(problems))]
+
+
+def _at_most_square(X: Floats, Y: Floats) -> tuple[Floats, Floats]:
+    """Return the same regression on at most d rows, for X (n, d). The scale keeps the meaning of λ."""
+    n, d = X.shape
+    if n <= d:
+        return X, Y
+    R, rotated, _ = reduced_rows(X, Y)
+    return R * np.sqrt(d / n), rotated * np.sqrt(d / n)
 
 
 def acts_along_svd(method: Method) -> TypeGuard[LinearSmoother]:

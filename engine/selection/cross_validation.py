@@ -12,7 +12,7 @@ would lose every digit at a tiny λ.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -30,8 +30,8 @@ MAX_STORED_ROWS = 5_000
 PathT = TypeVar("PathT", bound=ValidationPath)
 # Predicts the centred targets at scaled rows (m, d), for every complexity: (m, complexities, targets).
 Predictor = Callable[[Floats], Floats]
-# Fits a model to the training rows of a split.
-Fitter = Callable[[TrainTestSplit, Monitor], Predictor]
+# Fits a model to the training rows of each of some splits.
+Fitter = Callable[[Sequence[TrainTestSplit], Monitor], list[Predictor]]
 
 # The fit to all the training rows takes this share of the progress bar, and the folds take the rest.
 FULL_FIT_SHARE = 1 / (FOLDS + 1)
@@ -78,10 +78,13 @@ class ResidualCollector:
         )
 
 
-def validate_by_folds(path: PathT, split: TrainTestSplit, fit: Fitter, seed: int, monitor: Monitor) -> PathT:
+def validate_by_folds(
+    path: PathT, split: TrainTestSplit, fit: Fitter, seed: int, monitor: Monitor, *, at_once: bool = False
+) -> PathT:
     """Return a copy of `path` with held-out residuals from up to five folds of the training rows.
 
-    `fit` refits the model to each fold. The monitor is offered the path so far after each fold but the last.
+    With `at_once`, `fit` gets all the folds in one call. Otherwise it gets one at a time, and the monitor is
+    offered the path so far after each fold but the last.
     """
     folds = split.training_structure.folds(seed)
     collector = ResidualCollector(len(split.X), *path.train.shape)
@@ -89,43 +92,42 @@ def validate_by_folds(path: PathT, split: TrainTestSplit, fit: Fitter, seed: int
     def path_after(done: int) -> PathT:
         return replace(path, held_out=collector.result(), folds=done)
 
-    for done, fold in enumerate(folds, start=1):
-        _hold_out(fold, split, fit, collector, path.train.size, monitor.part(done - 1, len(folds)))
-        if done < len(folds):
+    batches = [folds] if at_once else [[fold] for fold in folds]
+    for done, batch in enumerate(batches, start=1):
+        _hold_out(batch, split, fit, collector, path.train.size, monitor.part(done - 1, len(batches)))
+        if done < len(batches):
             monitor.estimate(partial(path_after, done))
     return path_after(len(folds))
 
 
 def validate_by_refitting(path: PathT, split: TrainTestSplit, fit: Fitter, monitor: Monitor) -> PathT:
-    """Return a copy of `path` with the residuals from calling `fit` without each training row, or each
-    group.
-    """
+    """Return a copy of `path` with the residuals from refitting without each training row or group."""
     n = len(split.X)
     collector = ResidualCollector(n, *path.train.shape)
     for done, fold in enumerate(split.training_structure.single_folds()):
-        _hold_out(fold, split, fit, collector, path.train.size, monitor.part(done, n))
+        _hold_out([fold], split, fit, collector, path.train.size, monitor.part(done, n))
     return replace(path, held_out=collector.result())
 
 
 def _hold_out(
-    fold: Fold,
+    folds: Sequence[Fold],
     split: TrainTestSplit,
     fit: Fitter,
     collector: ResidualCollector,
     fit_count: int,
     monitor: Monitor,
 ) -> None:
-    """Scale and fit the fold's training rows, and add the held-out rows' residuals to `collector`.
+    """Scale and fit each fold's training rows, and add the held-out rows' residuals to `collector`.
 
     `fit_count` is the number of predictions for each row: complexities × targets.
     """
     monitor.progress(0)
-    training = split.of_fold(fold.train)
-    predict = fit(training, monitor.uncached())
-    for block in row_blocks(len(fold.held_out), fit_count):
-        rows = fold.held_out[block]
-        actual = split.Y[rows] - training.target_means
-        collector.add(rows, actual[:, None, :] - predict(training.scaling(split.X[rows])))
+    trainings = [split.of_fold(fold.train) for fold in folds]
+    for fold, training, predict in zip(folds, trainings, fit(trainings, monitor.uncached()), strict=True):
+        for block in row_blocks(len(fold.held_out), fit_count):
+            rows = fold.held_out[block]
+            actual = split.Y[rows] - training.target_means
+            collector.add(rows, actual[:, None, :] - predict(training.scaling(split.X[rows])))
 
 
 def ridge_train_and_gcv(system: Eigensystem, Y: Floats, shifts: Floats) -> tuple[Floats, Floats]:

@@ -62,13 +62,14 @@ def _validate_kernel(
 
         return fit_with_landmarks(rows, kernel, landmarks, lams, seed, subtask)
 
-    def fit_fold(fold: TrainTestSplit, subtask: Monitor) -> Predictor:
-        return partial(fit(fold, subtask).evaluate, fold, index=slice(None), target=slice(None))
+    def fit_folds(folds: Sequence[TrainTestSplit], subtask: Monitor) -> list[Predictor]:
+        every = slice(None)
+        return [partial(fit(fold, subtask).evaluate, fold, index=every, target=every) for fold in folds]
 
     if split.training_structure.allows_leave_one_out:
         return fit(split, monitor)
     path = fit(split, monitor.subtask(end=FULL_FIT_SHARE))
-    return validate_by_folds(path, split, fit_fold, seed, monitor.subtask(start=FULL_FIT_SHARE))
+    return validate_by_folds(path, split, fit_folds, seed, monitor.subtask(start=FULL_FIT_SHARE))
 
 
 def _fit_exactly(split: TrainTestSplit, kernel: Kernel, lams: Floats, monitor: Monitor) -> KernelPath:

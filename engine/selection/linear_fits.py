@@ -1,5 +1,6 @@
 """Fit and validate the linear methods (least squares, ridge, the lasso and others) with an intercept."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,6 +29,10 @@ from engine.selection.uncertainty import rmse_with_se
 # Past either of these limits, PCR is validated by five folds instead.
 MAX_REFITTED_ROWS = 1_000
 MAX_REFIT_WORK = 1e9
+# Small searches are mostly overhead, so their folds are fitted in one stack. Larger searches take a fold at a
+# time, which bounds their memory and gives early estimates.
+MAX_STACKED_COLUMNS = {"forward": 120, "backward": 120, "subset": 20}
+MAX_STACKED_CELLS = 250_000
 
 
 def uses_leave_one_out(method: Method, n: int, d: int) -> bool:
@@ -74,7 +79,9 @@ def validate_method(
     structure = split.training_structure
     subtask = monitor.subtask(start=FULL_FIT_SHARE, convert=lambda estimate: estimate)
     if not (structure.allows_leave_one_out and uses_leave_one_out(method, *split.X.shape)):
-        return validate_by_folds(path, split, _fitter(method, lams, seed), seed, subtask)
+        max_columns = MAX_STACKED_COLUMNS.get(method.name, 0)
+        at_once = split.X.shape[1] <= max_columns and split.X.size <= MAX_STACKED_CELLS
+        return validate_by_folds(path, split, _fitter(method, lams, seed), seed, subtask, at_once=at_once)
     if method is PCR:
         return validate_by_refitting(path, split, _fitter(method, lams, seed), subtask)
     assert isinstance(method, LinearSmoother)
@@ -117,11 +124,11 @@ def validate_ridge(
 
 
 def _fitter(method: Method, lams: Floats, seed: int) -> Fitter:
-    """Return the function that fits the method's whole path to a fold."""
+    """Return the function that fits the method's whole path to each fold."""
 
-    def fit(fold: TrainTestSplit, monitor: Monitor) -> Predictor:
-        coefficients = method.path(fold.X, fold.Y, lams, seed, monitor).coefficients
-        return partial(stacked_product, W=np.ascontiguousarray(coefficients.transpose(1, 0, 2)))
+    def fit(folds: Sequence[TrainTestSplit], monitor: Monitor) -> list[Predictor]:
+        paths = method.coefficients_of_each([(fold.X, fold.Y) for fold in folds], lams, seed, monitor)
+        return [partial(stacked_product, W=np.ascontiguousarray(each.transpose(1, 0, 2))) for each in paths]
 
     return fit
 

@@ -177,6 +177,18 @@ def test_selection_is_redone_in_each_fold():
     assert path.cv[1, 0] == pytest.approx(rmse(misses))
 
 
+@pytest.mark.parametrize("name", ["forward", "backward", "subset"])
+@pytest.mark.parametrize("rows", [7, 8, 40])  # the folds have fewer rows than columns, about as many, or more
+def test_folds_fitted_at_once_equal_folds_fitted_singly(name, rows, monkeypatch):
+    rng = np.random.default_rng(2)
+    split = split_and_scale(rng.normal(size=(rows, 6)), rng.normal(size=(rows, 2)), np.ones(rows, bool))
+    stacked = validate_method(split, METHODS[name], LAMS)
+    monkeypatch.setattr(linear_fits, "MAX_STACKED_CELLS", 0)
+    singly = validate_method(split, METHODS[name], LAMS)
+    assert stacked.folds == singly.folds
+    np.testing.assert_allclose(stacked.held_out.residuals, singly.held_out.residuals, rtol=1e-9)
+
+
 def test_the_lassos_folds_match_a_pipeline():
     from sklearn.linear_model import Lasso
     from sklearn.model_selection import cross_val_predict

@@ -357,7 +357,9 @@ class Watching(Context):
         ("ridge", []),
     ],
 )
-def test_first_estimates_say_what_they_are_and_change_no_result(method, drafts):
+def test_first_estimates_say_what_they_are_and_change_no_result(method, drafts, monkeypatch):
+    # A search this small would fit all its folds at once.
+    monkeypatch.setattr("engine.selection.linear_fits.MAX_STACKED_CELLS", 0)
     values, context = {"method": method, "test_fraction": 0.05, "kernel": ["gaussian"]}, Watching()
     watched, plain = fit("diabetes", context, **values), fit("diabetes", **values)
     assert len(context.estimates) == len(drafts)
