@@ -26,7 +26,7 @@ from graphs.spectral.solvers.eigenpairs import NotConverged
 from graphs.spectral.solvers.factored import ShiftedInverse, factors_cheaply
 from graphs.spectral.solvers.lanczos import Transform, lowest_vectors
 
-_NEARLY_REGULAR = 1.25  # the greatest degree over the mean
+_NEARLY_REGULAR = 1.25  # the 99th percentile of the degrees, over their mean
 _SHIFT_MARGIN = 1e-9  # keeps the shifted matrix invertible where the bound on its eigenvalues is attained
 # Where factorising is cheap, products get this much work, for each entry of the matrix and each eigenpair.
 _TRIAL_WORK_PER_ENTRY = 2000
@@ -126,13 +126,12 @@ def _transforms(
     `count` is the number of eigenpairs wanted, and `work` the most operations that one attempt may take.
     """
     if factors_cheaply(laplacian):
-        greatest_degree = laplacian.degrees.max()
-        if greatest_degree > _NEARLY_REGULAR * tau:
+        if np.quantile(laplacian.degrees, 0.99) > _NEARLY_REGULAR * tau:
             trial_work = min(work, _TRIAL_WORK_PER_ENTRY * (count + 10) * matrix.nnz)
             yield ChebyshevFilter(matrix, count, _NORM_BOUND, trial_work)
         # The eigenvalues of a long path or a mesh crowd together, and only inverting separates them.
         # The shift starts at a lower bound on the eigenvalues, and moves up if the crowd lies higher.
-        yield ShiftedInverse(matrix, tau / (greatest_degree + tau) - _SHIFT_MARGIN, _NORM_BOUND)
+        yield ShiftedInverse(matrix, tau / (laplacian.degrees.max() + tau) - _SHIFT_MARGIN, _NORM_BOUND)
     yield ChebyshevFilter(matrix, count, _NORM_BOUND, work)
 
 
