@@ -259,14 +259,14 @@ class Broadcaster:
         self._votes.set_poll(update.poll)
         self._votes.withheld = update.withheld
         for session in self._apps:
-            session.link.send(news=self.poll_update_for(session.participant))
+            session.link.send(poll_update=self.poll_update_for(session.participant))
         self.send_counts()
 
     def _confirm_vote(self, participant: Hashable) -> None:
         """Tell a participant's apps and the presenter that the participant's vote was counted."""
         for session in self._apps:
             if session.participant == participant:
-                session.link.send(news=self.poll_update_for(participant))
+                session.link.send(poll_update=self.poll_update_for(participant))
         self.send_counts()
 
     async def _send_overviews(self, channel: MessageChannel, homework: Homework) -> None:

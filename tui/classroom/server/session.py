@@ -13,8 +13,8 @@ from typing import Any, Protocol
 from tui import labs, lessons
 from tui.classroom.identity import Student
 from tui.classroom.ipc import MessageChannel, Payload, command_words
+from tui.classroom.server.terminal import Terminal, usable_size
 from tui.classroom.spawn.fork_server import ForkServer, StudentProcess
-from tui.classroom.terminal import Terminal, usable_size
 
 MAX_COMMAND_LENGTH = 20_000
 MAX_BUFFERED_BYTES = 256_000  # buffered for a slow reader, in each direction, before the writer must wait

@@ -82,7 +82,7 @@ async def _run_process(classroom: Classroom, session: Session) -> int:
         join=session.client.join_command,
         resume=session.offered_resume_point,
         presentation=classroom.broadcaster.presentation,
-        news=classroom.broadcaster.poll_update_for(session.participant),
+        poll_update=classroom.broadcaster.poll_update_for(session.participant),
     )
     return await session.run_process(
         classroom.fork_server,
@@ -142,7 +142,7 @@ async def _handle_request(classroom: Classroom, session: Session, peer: socket.s
     with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
         try:
             reply = await _execute_request(classroom, session, reader)
-            reply["news"] = classroom.broadcaster.poll_update_for(session.participant)
+            reply["poll_update"] = classroom.broadcaster.poll_update_for(session.participant)
         except InputError as error:
             reply = {"error": str(error)}
         except ValueError:

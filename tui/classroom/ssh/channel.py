@@ -10,10 +10,10 @@ from tui.classroom.ipc import Payload
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import MAX_BUFFERED_BYTES, Session
 from tui.classroom.server.supervisor import run_session
+from tui.classroom.server.terminal import RESET_MODES, Terminal, usable_size
 from tui.classroom.settings import join_command
 from tui.classroom.ssh import asyncssh_internals
 from tui.classroom.tasks import start_task
-from tui.classroom.terminal import RESTORE, Terminal, usable_size
 
 Process = asyncssh.SSHServerProcess[bytes]
 
@@ -80,7 +80,7 @@ async def run_channel(process: Process, classroom: Classroom, student: Student, 
             task.cancel()
     with contextlib.suppress(BrokenPipeError):
         if ending.message and terminal:
-            restore = RESTORE if session.in_app and session.task is not None else b""
+            restore = RESET_MODES if session.in_app and session.task is not None else b""
             process.stdout.write(restore + f"eigenlab: {ending.message}\r\n".encode())
         elif ending.message:
             process.stderr.write(f"eigenlab: {ending.message}\n".encode())

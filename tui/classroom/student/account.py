@@ -94,5 +94,5 @@ class ServerAccount:
             raise InputError("The server did not answer, so this may not be stored. Try again.") from None
         if "error" in reply:
             raise InputError(reply["error"])
-        self.poll_update = PollUpdate.model_validate(reply["news"])
+        self.poll_update = PollUpdate.model_validate(reply["poll_update"])
         return reply

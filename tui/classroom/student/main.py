@@ -5,6 +5,7 @@ import fcntl
 import gc
 import logging
 import os
+import re
 import resource
 import signal
 import socket
@@ -23,7 +24,6 @@ from tui.classroom.ipc import command_words, read_first_message
 from tui.classroom.settings import MEMORY_BYTES
 from tui.classroom.student.account import ServerAccount
 from tui.classroom.student.student_link import StudentLink
-from tui.classroom.terminal import terminal_capabilities
 from tui.core.messages import describe_error, with_flags
 from tui.core.policy import Policy
 from tui.formatting import printable
@@ -63,8 +63,8 @@ def run_student(
     try:
         server = socket.socket(fileno=link)
         greeting = read_first_message(server)
-        terminal = terminal_capabilities(greeting["terminal"] or "")
-        os.environ.update(terminal.environment)
+        environment, needs_ascii = _terminal_capabilities(greeting["terminal"] or "")
+        os.environ.update(environment)
         folder = Path(greeting["folder"]) if greeting["folder"] else None
         account = ServerAccount(
             greeting["name"], greeting["variant_name"], folder, requests, in_browser=not greeting["join"]
@@ -76,7 +76,7 @@ def run_student(
             return commands.run(words, policy)
         request = commands.app_request(words, policy) if words else replace(default_request, policy=policy)
         warnings = [*request.warnings, *new_sheet_notices(account)]
-        request = replace(request, ascii=request.ascii or terminal.ascii, warnings=warnings)
+        request = replace(request, ascii=request.ascii or needs_ascii, warnings=warnings)
         class_link = StudentLink(server, account, greeting, default_scene, offers_resume=not words)
         return launch(request, class_link, fork=True)
     except SystemExit as end:  # argparse has printed its help
@@ -146,3 +146,16 @@ def _limit_processor_time(policy: Policy) -> None:
     """Limit a command by processor time, so that a slow upload or a busy class is not counted against it."""
     signal.signal(signal.SIGXCPU, signal.SIG_DFL)
     _set_limit(resource.RLIMIT_CPU, int(policy.seconds or 0), grace=2)
+
+
+def _terminal_capabilities(term: str) -> tuple[dict[str, str], bool]:
+    """Return the environment variables that suit a client's TERM, and whether the app must draw in ASCII.
+
+    The client's text only selects among fixed values, and never enters the environment itself.
+    """
+    term = term.lower()
+    if re.fullmatch(r"|dumb|unknown|vt\d+.*|.*-(m|mono)", term):
+        return {"TERM": "xterm", "NO_COLOR": "1"}, True
+    if re.search("256|direct|truecolor|kitty|alacritty|ghostty|wezterm|foot|contour", term):
+        return {"TERM": "xterm-256color"}, False
+    return {"TERM": "xterm"}, term in ("linux", "ansi")  # Console fonts lack braille.

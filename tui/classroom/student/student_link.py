@@ -132,8 +132,8 @@ class StudentLink(ModeSwitcher):
         if "presentation" in message:
             presentation = message["presentation"]
             self.set_presentation(presentation and Presentation.model_validate(presentation))
-        if "news" in message:
-            self._receive_poll_update(PollUpdate.model_validate(message["news"]))
+        if "poll_update" in message:
+            self._receive_poll_update(PollUpdate.model_validate(message["poll_update"]))
         self._idle_warning = message.get("warning", self._idle_warning)
         self._controller.update()
 

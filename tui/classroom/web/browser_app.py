@@ -9,8 +9,8 @@ from tui.classroom.ipc import Payload
 from tui.classroom.server.classroom import Classroom
 from tui.classroom.server.session import Session, SessionEnd
 from tui.classroom.server.supervisor import run_session
+from tui.classroom.server.terminal import REDRAW_KEY, SET_APP_MODES, Terminal, usable_size
 from tui.classroom.tasks import start_task
-from tui.classroom.terminal import REDRAW_KEY, SET_UP, Terminal, usable_size
 from tui.classroom.web.tab import EndCause, Tab
 
 RECONNECT_TIMEOUT_SECONDS = 120.0  # how long an app keeps running without a tab
@@ -51,7 +51,7 @@ class BrowserApp:
         try:
             self._session.resize(columns, rows)
             if self._has_output:
-                await tab.send(SET_UP)
+                await tab.send(SET_APP_MODES)
                 await self._session.write_input(REDRAW_KEY)
             if self._controls:
                 await tab.send(["controls", self._controls])

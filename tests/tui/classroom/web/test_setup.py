@@ -16,8 +16,8 @@ from tests.tui.classroom.web.support import write_certificate
 from tui import cli
 from tui.app.keys import KEYS
 from tui.app.screens.layout import MIN_HEIGHT, MIN_WIDTH
-from tui.classroom import terminal
 from tui.classroom.identity import Student
+from tui.classroom.server import terminal
 from tui.classroom.settings import is_loopback
 from tui.classroom.web import assets, listener, textual_serve_internals
 from tui.classroom.web.listener import load_tls_context
@@ -53,7 +53,7 @@ def test_the_keypad_sends_every_key_of_the_app():
 def test_the_page_knows_the_sizes_that_the_app_can_draw():
     script = (Path(assets.__file__).parent / "static" / "terminal.js").read_text("utf-8")
     assert f"NEEDED = {{ columns: {MIN_WIDTH}, rows: {MIN_HEIGHT} }}" in script
-    assert f"LARGEST = {{ columns: {terminal.LARGEST[0]}, rows: {terminal.LARGEST[1]} }}" in script
+    assert f"LARGEST = {{ columns: {terminal.MAX_COLUMNS}, rows: {terminal.MAX_ROWS} }}" in script
 
 
 def test_a_login_ends_when_it_is_unused_or_the_oldest_of_too_many(monkeypatch):
