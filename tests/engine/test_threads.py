@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from tui import labs
 from tui.core.context import Context
-from tui.workspace.scene import result_of
+from tui.workspace.scene import run_lab
 
 
 def thread_counts():
@@ -40,7 +40,7 @@ def two_threads(monkeypatch):
 
 def counts_in_run(lab, **values):
     context = ThreadCounter()
-    result_of(lab, labs.load(lab).params.parse(values), context)
+    run_lab(lab, labs.load(lab).params.parse(values), context)
     return context.counts
 
 

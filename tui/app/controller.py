@@ -16,10 +16,10 @@ from tui.core.messages import with_labels
 from tui.core.policy import Policy
 from tui.core.state import PLAIN_REPORT, State
 from tui.worker.client import WorkerClient
-from tui.worker.messages import Job, Report
+from tui.worker.messages import Job, WorkerMessage
 from tui.workspace.request import Request
 from tui.workspace.scene import COMPANION_WIDTH, Scene, file_versions
-from tui.workspace.workspace import Failure, Place, Workspace
+from tui.workspace.workspace import Failure, ResumePoint, Workspace
 
 SLOW_SECONDS = 0.3  # how long work runs before the status bar shows its progress
 FILE_SECONDS = 1.0  # the interval at which input files are polled for changes
@@ -56,7 +56,7 @@ class ClassLink:
     """
 
     join_command = ""  # the ssh command that reaches the server
-    resume: Place | None = None  # the student's position at their last logout
+    resume: ResumePoint | None = None  # the student's position at their last logout
     frame_seconds = 1 / 60  # the minimum interval between redraws of the chart
     is_teacher = False
 
@@ -90,7 +90,7 @@ class ClassLink:
     def update_workspace(self) -> None:
         """Apply the classroom's changes to the workspace. Called before each job goes to the worker."""
 
-    def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
+    def shared_report(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
         """Return the class's latest report on this state and these files, or None to compute it here."""
         return None
 
@@ -133,7 +133,7 @@ class Controller:
         self._after_saves: Callable[[], None] | None = None
         self._job: Job | None = None  # the latest job for the screen
         self._is_job_done = False
-        self._shared_result: Report | None = None  # the teacher's, if used for `_job`
+        self._shared_result: WorkerMessage | None = None  # the teacher's, if used for `_job`
         self._last_scene: Scene | None = None
         self._reread = False
         self._slow_timer: asyncio.TimerHandle | None = None
@@ -289,7 +289,7 @@ class Controller:
             self._is_job_done = self._shared_result is not None  # stop waiting for the teacher
         if (lesson := self.workspace.lesson) is not None and lesson.state_to_evaluate is not None:
             lesson.problem = "Stopped before this step's numbers were ready."
-        self._worker.stop()
+        self._worker.cancel()
         self._after_saves = None
         self._clear_progress()
         return True
@@ -354,10 +354,10 @@ class Controller:
     def _has_final_scene(self) -> bool:
         return self._is_job_done and self.workspace.current.failure is None
 
-    def _use_shared_result(self, job: Job, report: Report) -> None:
+    def _use_shared_result(self, job: Job, report: WorkerMessage) -> None:
         """Treat the teacher's result as the reply to `job`, which is never sent to the worker."""
         if self._worker.busy:
-            self._worker.stop()
+            self._worker.cancel()
         self._job = job
         self._shared_result = report
         self._is_job_done = False
@@ -380,7 +380,7 @@ class Controller:
             self._worker.submit(state, for_lesson=True, file_versions=versions)
             self._start_slow_timer()
 
-    def _pass_to_lesson(self, state: State, report: Report) -> None:
+    def _pass_to_lesson(self, state: State, report: WorkerMessage) -> None:
         """Give the open lesson a finished job's values or failure, if the lesson is waiting for this
         state.
         """
@@ -392,7 +392,7 @@ class Controller:
         elif report.scene is not None and report.scene.state == state:
             lesson.accept_values(report.scene.live_values())
 
-    def _on_report(self, job: Job, report: Report) -> None:
+    def _on_report(self, job: Job, report: WorkerMessage) -> None:
         """Handle the worker's message about `job`: store its progress, scene or failure, and redraw."""
         if job.state is None:
             return

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 
 from engine.errors import InputError
-from tui.charts.thinning import thinned
+from tui.charts.geometry import thinned
 from tui.workspace.workspace import Workspace
 
 PASS_SECONDS = 8.0  # the length of one playback, unless MAX_STEP_SECONDS makes it shorter

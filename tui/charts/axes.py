@@ -1,21 +1,28 @@
 """An axis's range, which the terminal and the figure files share."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from engine.arrays import Floats
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Band, Bars, Chart, CurveSet, Layer, Line, Numbers, Points, Region, Rule
-from tui.charts.thinning import thinned
+from tui.formatting import superscript
 
 HUGE = 1e100  # an axis that ends here cannot overflow, even when it is stretched to its ticks
 MAX_DECADES = 16  # a log y axis goes no deeper: the rest is rounding
 MAX_ERROR_BARS = 11  # on one curve; more would hide it
 
 Side = Literal["x", "y"]
+Ticks = dict[float, str]  # each value's label
+
+MAX_TICKS = 11
+ENOUGH_TICKS = 5
+OVERHANG = 0.24  # of a cell: how far data may reach past the middle of the first or last one
 
 
 @dataclass(frozen=True)
@@ -124,3 +131,152 @@ def _coordinates(axis: Axis, values: Numbers) -> Floats:
     if not axis.log:
         return array
     return np.log(np.where(array > 0, np.maximum(array, 1 / HUGE), np.nan)) / math.log(axis.base)
+
+
+@dataclass(frozen=True)
+class _TickSeries:
+    """Ticks at `origin` plus each multiple of `step`, which on a log axis are logarithms."""
+
+    origin: float
+    step: float
+    tick: Callable[[int], tuple[float, str]]  # the value and label at a multiple
+    awkwardness: float = 0.0  # as a share of the axis that is worth leaving empty to avoid this series
+
+    def multiples(self, scale: Scale) -> range:
+        first = math.ceil((scale.low - self.origin) / self.step - 1e-6)
+        last = math.floor((scale.high - self.origin) / self.step + 1e-6)
+        return range(first, last + 1)
+
+    def ticks(self, scale: Scale) -> Ticks:
+        ticks = dict(map(self.tick, self.multiples(scale)))
+        return {value: label for value, label in ticks.items() if value % 1 == 0 or not scale.axis.integer}
+
+
+def round_ticks(scale: Scale, most: int) -> Ticks:
+    """Up to `most` ticks in the scale's range, or its categories."""
+    if scale.axis.names:
+        return {float(index): name for index, name in enumerate(scale.axis.names)}
+    fitting = [series for series in _candidates(scale) if 2 <= len(series.multiples(scale)) <= most]
+    if fitting:
+        best = max(fitting, key=lambda series: (not series.awkwardness, len(series.multiples(scale))))
+        return best.ticks(scale)
+    if scale.axis.log:  # too short for two ticks in a round ratio, and so nearly linear
+        low, high = sorted((scale.value(0), scale.value(1)))
+        return round_ticks(Scale(replace(scale.axis, log=False), low, high), most)
+    return {}
+
+
+def ticks_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int]) -> tuple[Scale, Ticks]:
+    """The scale, stretched until its ticks are a whole number of cells apart, and those ticks.
+
+    The new range runs from the middle of the first cell to that of the last. `spacing` says how many cells
+    apart some ticks must be, for their labels.
+    """
+    if scale.axis.names:
+        return _categories_on_cells(scale, cells), round_ticks(scale, 0)
+    return _numbers_on_cells(replace(scale, axis=replace(scale.axis, names=())), cells, spacing)
+
+
+@lru_cache(maxsize=16)  # most keys leave at least one axis as it was
+def _numbers_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int]) -> tuple[Scale, Ticks]:
+    """Return the result of `ticks_on_cells` for an axis of numbers."""
+    options = []
+    for series in _candidates(scale):
+        if series.step > 2 * scale.span:
+            break
+        stretched, apart = _stretched(scale, series, cells)
+        if apart < 2 or not 2 <= len(series.multiples(stretched)) <= MAX_TICKS:
+            continue
+        ticks = series.ticks(stretched)
+        filled = min(scale.span / stretched.span, 1)
+        if len(ticks) >= 2 and apart >= spacing(ticks) and filled > 0.6:
+            scarcity = 0.07 * max(ENOUGH_TICKS - len(ticks), 0) ** 1.5
+            options.append((round(filled - scarcity - series.awkwardness, 9), stretched, ticks))
+    if options:
+        _, stretched, ticks = max(options, key=lambda option: option[0])
+        return stretched, ticks
+    most = cells // spacing(round_ticks(scale, ENOUGH_TICKS))
+    return scale, round_ticks(scale, min(most, ENOUGH_TICKS + 1))
+
+
+def _stretched(scale: Scale, series: _TickSeries, cells: int) -> tuple[Scale, int]:
+    """The shortest range that holds the scale's and puts each tick in the middle of a cell.
+
+    With it comes the number of cells from tick to tick, which is 0 if there is no such range.
+    """
+    most_apart = math.floor(series.step / scale.span * (cells - 1 + 2 * OVERHANG))
+    for apart in range(most_apart, 0, -1):
+        per_cell = series.step / apart
+        low = series.origin + math.floor((scale.low - series.origin) / per_cell + OVERHANG) * per_cell
+        high = low + (cells - 1) * per_cell
+        if high > low and high + OVERHANG * per_cell >= scale.high:
+            return replace(scale, low=low, high=high), apart
+    return scale, 0
+
+
+def _categories_on_cells(scale: Scale, cells: int) -> Scale:
+    """The range that gives each category the same number of cells, with its tick in the middle one."""
+    count = len(scale.axis.names)
+    each = cells // count
+    if each == 0 or cells == 1:
+        return replace(scale, low=-0.01, high=count - 0.99)
+    low = -((cells - count * each) // 2 + (each - 1) // 2) / each
+    return replace(scale, low=low, high=low + (cells - 1) / each)
+
+
+def _candidates(scale: Scale) -> list[_TickSeries]:
+    """The series that could suit the scale, the finest first."""
+    if not scale.axis.log:
+        power = math.floor(math.log10(scale.span))
+        steps = [float(f"{digits}e{p}") for p in range(power - 1, power + 1) for digits in (1, 2, 2.5, 5)]
+        return [_multiples_of(step) for step in steps if step % 1 == 0 or not scale.axis.integer]
+    powers = [_powers_of(scale, step) for step in (1, 2, 3, 4, 5, 10, 20, 50, 100, 200)]
+    if scale.axis.base == 10 and scale.span < 2:
+        return [*_doublings(scale), *powers]
+    return powers
+
+
+def _multiples_of(step: float) -> _TickSeries:
+    is_quarter = f"{step:e}".startswith("2.5")
+    places = max(int(is_quarter) - math.floor(math.log10(step) + 1e-9), 0)
+
+    def tick(multiple: int) -> tuple[float, str]:
+        return multiple * step, _decimal(multiple * step, places)
+
+    return _TickSeries(0.0, step, tick, awkwardness=0.04 if is_quarter else 0.0)
+
+
+def _powers_of(scale: Scale, step: int) -> _TickSeries:
+    base = scale.axis.base
+    written_out = base == 10 and scale.low > -4 and scale.high < 5
+
+    def tick(multiple: int) -> tuple[float, str]:
+        exponent = multiple * step
+        value = float(base) ** exponent
+        return value, _decimal(value) if written_out or exponent == 0 else f"{base}{superscript(exponent)}"
+
+    return _TickSeries(0.0, step, tick, awkwardness=0.1 if step in (3, 4) else 0.0)
+
+
+def _doublings(scale: Scale) -> list[_TickSeries]:
+    """Series such as 50, 100, 200, 400, for a log axis that spans less than two decades."""
+
+    def series(first: float, ratio: float) -> _TickSeries:
+        def tick(multiple: int) -> tuple[float, str]:
+            return first * ratio**multiple, _decimal(first * ratio**multiple)
+
+        return _TickSeries(math.log10(first), math.log10(ratio), tick, awkwardness=0.0 if ratio == 2 else 0.1)
+
+    # From a quarter of a power of ten to 64 times it, every doubling has at most two digits.
+    power_of_ten = float(f"1e{math.floor(scale.low + math.log10(7))}")
+    return [series(power_of_ten, 2.0), series(power_of_ten, 4.0), series(2 * power_of_ten, 4.0)]
+
+
+def _decimal(value: float, places: int | None = None) -> str:
+    """A tick's label, with as many decimal `places` as its neighbours, or else as it needs."""
+    if value == 0:
+        return "0"
+    if 1e-4 <= abs(value) < 1e6:
+        return f"{value:.12g}" if places is None else f"{value:.{places}f}"
+    mantissa, exponent = f"{value:.13e}".split("e")
+    return f"{float(mantissa):.14g}e{int(exponent)}"

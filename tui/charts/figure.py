@@ -17,7 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from engine.arrays import Bools, Floats
-from tui.charts.axes import Scale, bar_ends, error_bars, error_ends, scales
+from tui.charts.axes import Scale, bar_ends, error_bars, error_ends, round_ticks, scales
+from tui.charts.curve_labels import BLOCKED, nameable_labels, place_names
+from tui.charts.geometry import clipped, points_along, segments_of, thinned_curve
 from tui.charts.model import (
     COLOUR_CYCLE,
     Band,
@@ -35,14 +37,9 @@ from tui.charts.model import (
     Rule,
     TextPanel,
 )
-from tui.charts.naming import BLOCKED, nameable_labels, place_names
-from tui.charts.palette import LIGHT
-from tui.charts.shades import DEEPEST, shades
+from tui.charts.palette import DEEPEST, LIGHT, shades
 from tui.charts.tables import side_by_side
-from tui.charts.terminal.segments import clipped, points_along, segments_of
 from tui.charts.text import cell_width, plain_text
-from tui.charts.thinning import thinned_curve
-from tui.charts.ticks import round_ticks
 from tui.formatting import printable
 
 COLOURS = LIGHT.colours

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from rich.console import Console
 from rich.style import Style
+
+from engine.arrays import Ints
 
 # Each name's colour in the dark theme, in the light one, and among a terminal's own sixteen.
 _COLOURS = {
@@ -43,6 +48,7 @@ _COLOURS = {
     "background": ("#121212", "#ffffff", "default"),
     "bar": ("#262626", "#e4e4e4", "default"),
 }
+DEEPEST = 3  # shades on each side of zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,3 +85,14 @@ def palette_for(theme: str) -> Palette:
     if console.no_color or console.color_system is None:
         return COLOURLESS
     return PALETTES[theme] if console.color_system in ("256", "truecolor") else SIXTEEN
+
+
+def shades(values: NDArray[Any], scale: float | None = None) -> tuple[Ints, float]:
+    """Each value's shade, from −DEEPEST to DEEPEST and 0 only for zero, and the value of the deepest.
+
+    That value is `scale`, or else the largest in size.
+    """
+    known = np.nan_to_num(np.asarray(values, float), posinf=0, neginf=0)
+    scale = scale or float(abs(known).max(initial=0)) or 1.0
+    depth = np.ceil(np.minimum(abs(known), scale) / scale * DEEPEST - 1e-8)
+    return (np.sign(known) * depth).astype(np.intp), scale

@@ -16,8 +16,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from tui.lessons.history import QuestionVersion, Shown
-from tui.worker.messages import Report
-from tui.workspace.caption import Caption
+from tui.worker.messages import WorkerMessage
+from tui.workspace.open_lesson import Caption
 
 MAX_RESULT = 1_000_000  # characters; the server holds a copy for each follower who is slow to read
 
@@ -35,13 +35,13 @@ class Presentation(BaseModel, frozen=True):
     result: str | None = None  # from `pack_result`; None until it is ready, and for those who do not need it
 
 
-def pack_result(file_versions: frozenset[Hashable], report: Report) -> str | None:
+def pack_result(file_versions: frozenset[Hashable], report: WorkerMessage) -> str | None:
     """Return a worker's report and the versions of the files that it read as text, or None if too long."""
     text = base64.b64encode(zlib.compress(pickle.dumps((file_versions, report)), level=1)).decode()
     return text if len(text) <= MAX_RESULT else None
 
 
-def unpack_result(text: str) -> tuple[frozenset[Hashable], Report] | None:
+def unpack_result(text: str) -> tuple[frozenset[Hashable], WorkerMessage] | None:
     """Return the arguments of `pack_result`, or None if another version of eigenlab packed them."""
     try:
         file_versions, report = pickle.loads(zlib.decompress(base64.b64decode(text)))

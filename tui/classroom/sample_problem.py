@@ -7,7 +7,7 @@ from engine.errors import InputError
 from engine.risk.curves.api import curve_risk
 from engine.risk.curves.models import NearestNeighbours
 from engine.risk.curves.student_samples import StudentSample, draw_student_sample
-from tui.charts.thinning import thinned
+from tui.charts.geometry import thinned
 from tui.labs.tradeoff.display import model_display
 from tui.labs.tradeoff.params import TradeoffParams
 

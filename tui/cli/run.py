@@ -17,7 +17,7 @@ from tui.export.save import add_discussion_images, check_destination, save
 from tui.export.view_tables import CHART_TABLE, result_with_view_tables
 from tui.lessons.attempt import Attempt
 from tui.workspace.request import Request
-from tui.workspace.scene import COMPANION_WIDTH, result_and_scene, result_of
+from tui.workspace.scene import COMPANION_WIDTH, result_and_scene, run_lab
 
 
 def run(request: Request, options: Namespace) -> None:
@@ -59,7 +59,7 @@ def _outputs(request: Request, options: Namespace, context: Context) -> tuple[It
     for name in options.save:
         save(name, state, options.table, context)
     # CSV cannot hold the notes, and the user must still learn what was dropped.
-    notes = result_of(state.lab, state.params, context).notes if output_format in ("csv", "") else ()
+    notes = run_lab(state.lab, state.params, context).notes if output_format in ("csv", "") else ()
     messages = [f"note: {with_flags(note)}" for note in warnings_first(notes)]
     if (state.report.author or state.report.files) and not makes_report:
         messages.append("--author, --discussion and --code appear only in a report. Add: --save report.html")

@@ -46,7 +46,7 @@ def result_text(result: AnyResult, scene: Scene, table: str | None, page: Termin
 
     `table` names the table to show in place of the main tables.
     """
-    scene = scene.worded(with_flags)
+    scene = scene.map_text(with_flags)
     picture, width = scene.picture, page.width
     height = max(24, 11 * len(picture.panels))
     rows = draw(scene.panels_for(width, 0), width, height, page.terminal).rows  # no graph above a table

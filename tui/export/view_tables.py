@@ -11,14 +11,14 @@ from tui.charts.tables import series_of
 from tui.core.context import Context
 from tui.core.lab import AnyResult
 from tui.core.state import State
-from tui.workspace.scene import result_and_scene, result_of
+from tui.workspace.scene import result_and_scene, run_lab
 
 CHART_TABLE = "chart"
 
 
 def result_with_view_tables(state: State, context: Context) -> AnyResult:
     """Return the state's result, extended with its views' tables. Each is computed only when read."""
-    result = result_of(state.lab, state.params, context)
+    result = run_lab(state.lab, state.params, context)
 
     def table() -> Columns:
         _, scene = result_and_scene(state, context)

@@ -39,7 +39,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Report:
+class WorkerMessage:
     """News of the job with this number. The first says only that it has started."""
 
     number: int

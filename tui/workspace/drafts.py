@@ -34,7 +34,7 @@ class Drafts:
         """Return a question's draft, from this window or else from earlier ones."""
         return self._draft(attempt, id).text
 
-    def keep(self, attempt: Attempt, id: str, text: str, *, is_typed: bool) -> None:
+    def update(self, attempt: Attempt, id: str, text: str, *, is_typed: bool) -> None:
         """Remember a draft. One that `is_typed`, unlike a selected choice, is stored by the next `save`."""
         draft = self._draft(attempt, id)
         if text != draft.text:
@@ -44,7 +44,7 @@ class Drafts:
 
     def forget(self, attempt: Attempt, id: str) -> None:
         """Drop a draft that has been sent. The next `save` removes it from the store."""
-        self.keep(attempt, id, "", is_typed=True)
+        self.update(attempt, id, "", is_typed=True)
 
     def save(self) -> bool:
         """Store the typed drafts that have changed, and return whether none is left only in memory."""

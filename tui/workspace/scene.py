@@ -3,26 +3,38 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from engine.errors import Caution, InputError
 from engine.threads import one_thread_unless_large
 from tui import labs
-from tui.charts.model import Chart, Columns, Panel, TextPanel
+from tui.charts.model import Bars, Chart, Columns, Heatmap, Layer, Line, Network, Panel, Points, TextPanel
 from tui.core.context import Context
+from tui.core.editing import display_text
 from tui.core.input_files import input_file_names
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.messages import warnings_first, with_labels
-from tui.core.params import Params
+from tui.core.params import Params, fields
 from tui.core.policy import Policy
-from tui.core.state import AxisScale, State
+from tui.core.state import AxisScale, State, differences
+from tui.formatting import value_text
 from tui.lessons.placeholders import LiveValues, flag_corrected, screen_values, table_values
 from tui.lessons.questions import Evaluate
-from tui.workspace.compare import compared, compared_companion, difference
 
 COMPANION_WIDTH = 110  # columns; a narrower window shows one chart at a time
 COMPANION_HEIGHT = 36  # rows, from which a companion stands above tables
 SMALL_TABLE = 8  # rows; a longer table needs the room itself
+
+
+def compared(now: Picture, then: Picture) -> Picture:
+    """The two pictures as one: curves on the same axes overlaid, and anything else side by side."""
+    pairs = list(zip(now.panels, then.panels, strict=False))
+    if len(now.panels) == len(then.panels) and all(_same_axes(*pair) for pair in pairs):
+        panels = [_overlaid(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
+        return replace(now, panels=panels)
+    before = [_titled_as_pinned(panel) for panel in _chief_panel(then)]
+    return replace(now, panels=[*before, *_chief_panel(now)] if now.panels else [])
 
 
 @dataclass(frozen=True)
@@ -90,7 +102,7 @@ class Scene:
         values = table_values(self.table_heads) | values
         return (flag_corrected(values, self.unaffected) if self.corrected else values) | pinned
 
-    def worded(self, wording: Callable[[str], str]) -> "Scene":
+    def map_text(self, wording: Callable[[str], str]) -> "Scene":
         """The scene with every text that may mention a parameter written by a front end's `wording`."""
         picture = self.picture
         panels = [
@@ -106,14 +118,14 @@ class Scene:
 
     def with_labels(self) -> "Scene":
         """The scene as the app and reports word it."""
-        return self.worded(partial(with_labels, model=type(self.state.params)))
+        return self.map_text(partial(with_labels, model=type(self.state.params)))
 
 
 def result_and_scene(state: State, context: Context, *, companion: bool = False) -> tuple[AnyResult, Scene]:
     """Run the state's lab, unless the cache has its result, and draw its view, perhaps with its companion."""
     labs.load(state.lab).view(state.view, state.params)  # a wrong view is refused before any work
-    result = result_of(state.lab, state.params, context)
-    return result, rescaled(with_pinned(scene_of(state, result, context, companion=companion), context))
+    result = run_lab(state.lab, state.params, context)
+    return result, rescaled(with_pinned(build_scene(state, result, context, companion=companion), context))
 
 
 def evaluator(context: Context) -> Evaluate:
@@ -127,7 +139,7 @@ def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
     return frozenset(map(policy.version, names))
 
 
-def result_of(lab: str, params: Params, context: Context) -> AnyResult:
+def run_lab(lab: str, params: Params, context: Context) -> AnyResult:
     """The lab's result, from the cache if neither the parameters nor their files have changed."""
     key = ("result", lab, params, tuple(map(context.policy.version, input_file_names(params))))
     run = labs.load(lab).run
@@ -136,7 +148,7 @@ def result_of(lab: str, params: Params, context: Context) -> AnyResult:
 
 
 @one_thread_unless_large()
-def scene_of(
+def build_scene(
     state: State,
     result: AnyResult,
     context: Context,
@@ -197,9 +209,9 @@ def with_pinned(scene: Scene, context: Context) -> Scene:
         return scene
     if all(view.name != scene.view for view in labs.load(state.lab).views_for(state.pinned)):
         return replace(scene, difference="The pinned result has no such view.")
-    pinned = scene_of(
+    pinned = build_scene(
         replace(state, params=state.pinned, view=scene.view),
-        result_of(state.lab, state.pinned, context),
+        run_lab(state.lab, state.pinned, context),
         context,
         cursor_axis=scene.cursor_axis.name if scene.cursor_axis else None,
         companion=scene.companion is not None,
@@ -232,3 +244,68 @@ def _on_scale(panel: Panel, scale: AxisScale | None) -> Panel:
     # A log axis has room for the peaks that a linear one must clip.
     high = None if log and not axis.log else axis.high
     return replace(panel, **{side: replace(axis, log=log, high=high)})
+
+
+def compared_companion(now: Chart | None, then: Chart | None) -> Chart | None:
+    """Return the current companion chart, over the pinned one's chief curves if they share their axes."""
+    return _overlaid(now, then) if now and then and _same_axes(now, then) else now
+
+
+def _chief_panel(picture: Picture) -> list[Panel]:
+    """Return the first panel that is not optional, in a list that is empty if there is none."""
+    return [panel for panel in picture.panels if not (isinstance(panel, Chart) and panel.optional)][:1]
+
+
+def _titled_as_pinned(panel: Panel) -> Panel:
+    if isinstance(panel, Chart) and isinstance(network := panel.frameless_layer, Network):
+        panel = replace(panel, layers=[replace(network, toggle_edge=None)])
+    return replace(panel, title=f"Pinned: {panel.title}")
+
+
+def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
+    """What was changed since pinning, and what that did to the values under the cursor."""
+    known = fields(type(now))
+    changes = [
+        f"{known[name].label} " + " → ".join(display_text(known[name], getattr(p, name)) for p in (then, now))
+        for name in differences(now, then)
+    ]
+    if not changes:
+        return "Pinned. Now change a parameter to see both results."
+    effects = [
+        f"{name} {_brief(old.readout[name])} → {_brief(value)}"
+        for name, value in new.readout.items()
+        if name in old.readout and name not in new.on_request and _brief(old.readout[name]) != _brief(value)
+    ]
+    return f"Pinned → now: {', '.join(changes)}" + (f"; so {', '.join(effects[:4])}" if effects else "")
+
+
+def _brief(value: object) -> str:
+    return value_text(value, 3) if isinstance(value, Real) else value_text(value).split(" ± ")[0]
+
+
+def _same_axes(now: Panel, then: Panel) -> bool:
+    if not isinstance(now, Chart) or not isinstance(then, Chart):
+        return False
+    plain = not any(isinstance(layer, Network | Heatmap | Bars) for layer in (*now.layers, *then.layers))
+    axes = ((now.x, then.x), (now.y, then.y))
+    return plain and all((a.label, list(a.names)) == (b.label, list(b.names)) for a, b in axes)
+
+
+def _overlaid(now: Chart, then: Chart) -> Chart:
+    """The pinned chart's chief curves, dashed, behind the current ones."""
+    lines = [layer for layer in then.layers if isinstance(layer, Line)]
+    chief = [line for line in lines if line.label in (*now.compared, *then.compared)]
+    chief = chief or [line for line in lines if line.style == "bold"] or lines
+    pinned: list[Layer] = []
+    for line in chief:
+        colour = "sky" if len(chief) == 1 else line.colour
+        pinned.append(replace(line, label=f"pinned {line.label}".strip(), colour=colour, style="dashed"))
+    for layer in then.layers:
+        if isinstance(layer, Points) and (layer.glyph == "mark" or not lines):
+            pinned.append(Points("" if lines else "pinned", layer.x, layer.y, colour="sky", glyph="ring"))
+    y = replace(
+        now.y,
+        high=max((high for high in (now.y.high, then.y.high) if high is not None), default=None),
+        low=min((low for low in (now.y.low, then.y.low) if low is not None), default=None),
+    )
+    return replace(now, layers=[*pinned, *now.layers], y=y)

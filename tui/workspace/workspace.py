@@ -13,10 +13,9 @@ from tui.core.lab import AnyLab, View
 from tui.core.params import Field, Params, fields
 from tui.core.state import State
 from tui.lessons.attempt import Attempt
-from tui.workspace.caption import Caption
-from tui.workspace.choices import Choices
+from tui.workspace.browsing import Choices
 from tui.workspace.drafts import Drafts
-from tui.workspace.open_lesson import OpenLesson
+from tui.workspace.open_lesson import Caption, OpenLesson
 from tui.workspace.request import Request
 from tui.workspace.scene import Scene
 
@@ -32,7 +31,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Place:
+class ResumePoint:
     """Where a user is: the state on screen, and the file and step (from 0) of any open lesson."""
 
     state: State
@@ -90,11 +89,11 @@ class Workspace:
         return self.current.state
 
     @property
-    def place(self) -> Place:
+    def resume_point(self) -> ResumePoint:
         """Where the user is."""
         if self.lesson is None:
-            return Place(self.state)
-        return Place(self.state, self.lesson.attempt.lesson.file, self.lesson.index)
+            return ResumePoint(self.state)
+        return ResumePoint(self.state, self.lesson.attempt.lesson.file, self.lesson.index)
 
     @property
     def lab(self) -> AnyLab:
@@ -112,7 +111,7 @@ class Workspace:
         return self.state.params.model_copy(update=self.current.draft)
 
     @property
-    def fault(self) -> Failure | None:
+    def error(self) -> Failure | None:
         """What is wrong with the current parameters, if anything."""
         return self.current.refusal or self.current.failure
 
@@ -120,7 +119,7 @@ class Workspace:
     def fields(self) -> list[Field]:
         """The parameters that have an effect now, or are at fault."""
         values = self.values
-        named = (*self.current.draft, *(self.fault.fields if self.fault else ()))
+        named = (*self.current.draft, *(self.error.fields if self.error else ()))
         return [one for one in fields(self.lab.params).values() if one.applies(values) or one.name in named]
 
     @property
@@ -147,7 +146,7 @@ class Workspace:
         return self.caption is not None and self.caption.replaces_result
 
     @property
-    def has_words(self) -> bool:
+    def shows_lesson_text(self) -> bool:
         """Whether a lesson's words are on screen, be it the user's own lesson or the presenter's."""
         return self.lesson is not None or self.caption is not None
 

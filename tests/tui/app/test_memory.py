@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from tui.core.context import MAX_ENTRIES, Context
 from tui.labs import load
-from tui.workspace.scene import result_of
+from tui.workspace.scene import run_lab
 
 
 def live(kind):
@@ -53,8 +53,8 @@ def test_the_number_of_widgets_stays_level(use):
 
 def test_the_worker_keeps_a_bounded_number_of_results():
     context, params = Context(), load("spectrum").params
-    kind = type(result_of("spectrum", params.parse({}), context))
+    kind = type(run_lab("spectrum", params.parse({}), context))
     earlier = len(live(kind))
     for seed in range(2 * MAX_ENTRIES):
-        result_of("spectrum", params.parse({"seed": seed}), context)
+        run_lab("spectrum", params.parse({"seed": seed}), context)
     assert len(live(kind)) - earlier <= MAX_ENTRIES

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 
-from tui.charts.emphasis import Emphasis, emphasised
 from tui.charts.model import COLOUR_CYCLE, Axis, Chart, Line, Points, TextPanel
 from tui.charts.tables import panel_rows
-from tui.charts.terminal import TerminalStyle, draw
+from tui.charts.terminal import Highlight, TerminalStyle, draw
+from tui.charts.terminal.plot import apply_highlight
 from tui.charts.text import plain_text, row_width, whole_sentences
 
 BRAILLE = re.compile("[\u2801-\u28ff]")
@@ -84,7 +84,7 @@ def test_an_unlabelled_layer_is_hidden_with_the_series_of_its_colour():
     layers = [
         Line(label, [0], [0], colour=colour) for label, colour in (("a", "red"), ("", "red"), ("", "blue"))
     ]
-    assert emphasised(layers, Emphasis(hidden=frozenset("a"))) == [None, None, layers[2]]
+    assert apply_highlight(layers, Highlight(hidden=frozenset("a"))) == [None, None, layers[2]]
 
 
 def test_a_matrix_has_its_labels_ruled_off_and_its_zeros_dim():

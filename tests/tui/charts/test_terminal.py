@@ -8,6 +8,7 @@ from rich.cells import cell_len
 
 from tui import labs
 from tui.charts.figure import figure_file
+from tui.charts.geometry import clipped, thinned, thinned_curve
 from tui.charts.model import (
     Axis,
     Band,
@@ -24,9 +25,7 @@ from tui.charts.model import (
 )
 from tui.charts.tables import tabulated
 from tui.charts.terminal import TerminalStyle, draw
-from tui.charts.terminal.segments import clipped
 from tui.charts.text import cell_width, plain_text
-from tui.charts.thinning import thinned, thinned_curve
 from tui.core.context import Context
 from tui.core.state import State
 from tui.formatting import number

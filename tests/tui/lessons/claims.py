@@ -25,7 +25,7 @@ from tui.charts.model import Chart
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.lessons import placeholders, questions, variants
-from tui.workspace.scene import result_and_scene, result_of
+from tui.workspace.scene import result_and_scene, run_lab
 
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 # 2⁻¹⁰, or 1,200.5 with perhaps a sign, an exponent or a percent sign.
@@ -125,7 +125,7 @@ class StepClaims:
 
     def with_params(self, **changes):
         """Return the lab's result with these parameters changed."""
-        return result_of(self.state.lab, self.state.params.changed(**changes), CONTEXT)
+        return run_lab(self.state.lab, self.state.params.changed(**changes), CONTEXT)
 
     def require_all_checked(self):
         """Assert that every typed number was claimed, and the answer checked."""

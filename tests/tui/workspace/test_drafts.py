@@ -16,7 +16,7 @@ class Window:
         self.opened_with = self.drafts.text(self.attempt, "why")
 
     def type(self, text):
-        self.drafts.keep(self.attempt, "why", text, is_typed=True)
+        self.drafts.update(self.attempt, "why", text, is_typed=True)
         assert self.drafts.save()
 
     def send(self):

@@ -27,8 +27,8 @@ def explanation_dialog(controller: Controller) -> TextDialog:
     """Return a dialog that explains the current view and lesson step, and lists the parameters and keys."""
     workspace = controller.workspace
     parts: list[Widget] = []
-    if workspace.fault:
-        parts += _section("The problem", controller.label_parameters(workspace.fault.message), "$error")
+    if workspace.error:
+        parts += _section("The problem", controller.label_parameters(workspace.error.message), "$error")
     if (lesson := workspace.lesson) is not None:
         parts += [_heading(lesson.title), WrappedRows(partial(all_rows, workspace, lesson))]
     elif (caption := workspace.caption) is not None:

@@ -20,7 +20,7 @@ from tui.lessons.model import Lesson
 from tui.lessons.writer import add_step
 from tui.workspace import browsing
 from tui.workspace.browsing import Entry
-from tui.workspace.workspace import Place
+from tui.workspace.workspace import ResumePoint
 
 
 class LabActions:
@@ -83,7 +83,7 @@ class LabActions:
             self._workspace.set_value(field, name)
             self._controller.reread_files()
 
-    def offer_to_resume(self, position: Place) -> None:
+    def offer_to_resume(self, position: ResumePoint) -> None:
         """Offer a returning student the lab or lesson step at which they left."""
         where = (
             f"at step {position.step + 1} of {position.lesson}"
@@ -94,7 +94,7 @@ class LabActions:
         dialog = ChoiceDialog("Welcome back", [resume, Entry("Start afresh")])
         self._screen.open_dialog(dialog, lambda entry: self._resume(position) if entry is resume else None)
 
-    def _resume(self, position: Place) -> None:
+    def _resume(self, position: ResumePoint) -> None:
         workspace = self._workspace
         workspace.adopt(position.state)
         if position.lesson is not None:

@@ -299,14 +299,14 @@ class MainLayout(BaseScreen):
         controller, scene = self.controller, self._workspace.current.scene
         if scene is None or not self._workspace.shows_result:
             return []
-        view, emphasis = self._workspace.view, self._result.chart.emphasis
+        view, highlight = self._workspace.view, self._result.chart.highlight
         hints = []
         if view.companion and not scene.has_room_for_both(*controller.window_size):
             hints.append(keys.swap_hint("swap back" if controller.is_swapped else view.companion.label))
         if scene.frames or scene.cursor_axis:
             hints.append(keys.STOP_HINT if controller.player.is_playing else keys.PLAY_HINT)
-        if emphasis.picked or emphasis.hidden:
-            hints.append(keys.HIDE_HINT if emphasis.picked else keys.UNHIDE_HINT)
+        if highlight.label or highlight.hidden:
+            hints.append(keys.HIDE_HINT if highlight.label else keys.UNHIDE_HINT)
         return hints
 
     @property

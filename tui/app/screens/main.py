@@ -163,12 +163,12 @@ class MainScreen(MainLayout):
     def action_highlight_series(self) -> None:
         """Highlight the chart's next series, or none after the last."""
         chart = self._result.chart
-        self.perform(chart.set_emphasis, chart.emphasis.picking_next(chart.labels))
+        self.perform(chart.set_highlight, chart.highlight.with_next_highlighted(chart.labels))
 
     def action_hide_series(self) -> None:
         """Hide the highlighted series. If none is highlighted, show every series again."""
         chart = self._result.chart
-        self.perform(chart.set_emphasis, chart.emphasis.hiding_picked())
+        self.perform(chart.set_highlight, chart.highlight.with_highlighted_hidden())
 
     @on(ChartView.VertexChosen)
     def _ask_for_second_vertex(self, message: ChartView.VertexChosen) -> None:

@@ -238,7 +238,7 @@ class AnswerPanel(Vertical, QuietResizeWidget):
         if self.shown_question is not None and self.is_open:
             draft = "" if self.text == self._sent_text else self.text
             attempt, question = self.shown_question.lesson.attempt, self.shown_question.question
-            self._workspace.drafts.keep(attempt, question.id, draft, is_typed=not question.choices)
+            self._workspace.drafts.update(attempt, question.id, draft, is_typed=not question.choices)
 
     def on_text_area_changed(self) -> None:
         """Update the draft of a written answer."""

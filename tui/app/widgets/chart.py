@@ -14,10 +14,17 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from tui.charts.emphasis import NO_EMPHASIS, Emphasis, series_labels
 from tui.charts.model import Network, Panel
 from tui.charts.palette import COLOURLESS, Palette, rich_style
-from tui.charts.terminal import Drawing, PlacedChart, TerminalStyle, draw
+from tui.charts.terminal import (
+    NO_HIGHLIGHT,
+    Drawing,
+    Highlight,
+    PlacedChart,
+    TerminalStyle,
+    draw,
+    series_labels,
+)
 from tui.charts.text import padded, row_width
 
 
@@ -69,7 +76,7 @@ class ChartView(ScrollView, can_focus=False):
         self._palette = COLOURLESS
         self._terminal = TerminalStyle()
         self._is_stale = False
-        self.emphasis = NO_EMPHASIS
+        self.highlight = NO_HIGHLIGHT
         self._dragged_chart: PlacedChart | None = None
         self._has_moved = False  # since the button went down; a drag must not end as a click on a label
         self._drawing = Drawing([])
@@ -108,12 +115,12 @@ class ChartView(ScrollView, can_focus=False):
         """Return the labels of the charts' series, including hidden series."""
         return series_labels(placed.chart for placed in self._drawing.charts)
 
-    def set_emphasis(self, emphasis: Emphasis) -> None:
+    def set_highlight(self, highlight: Highlight) -> None:
         """Set which series are highlighted or hidden and which vertex is marked, and redraw if that
         changed.
         """
-        if emphasis != self.emphasis:
-            self.emphasis = emphasis
+        if highlight != self.highlight:
+            self.highlight = highlight
             self._draw_soon()
 
     @property
@@ -189,7 +196,7 @@ class ChartView(ScrollView, can_focus=False):
         if not (width and height):
             return []
         old_rows = self._drawing.rows
-        self._drawing = draw(self._panels, width, height, self._terminal, self.emphasis)
+        self._drawing = draw(self._panels, width, height, self._terminal, self.highlight)
         self._next_draw_time = time.monotonic() + self._frame_seconds
         rows = self._drawing.rows
         # Any change of the virtual size costs a layout, so it stays zero while the drawing fits.
@@ -215,7 +222,7 @@ class ChartView(ScrollView, can_focus=False):
         if isinstance(network := placed.chart.frameless_layer, Network):
             self._choose_vertex(network, placed.vertex_at(column, row))
         elif not self._has_moved and (label := placed.label_at(column, row)):
-            self.set_emphasis(self.emphasis.clicking(label))
+            self.set_highlight(self.highlight.after_click(label))
         elif (value := placed.value_at(column)) is not None:
             self.post_message(self.CursorMoved(to=value))
 
@@ -226,15 +233,15 @@ class ChartView(ScrollView, can_focus=False):
         """
         if network.toggle_edge is None:
             return
-        first = self.emphasis.vertex
+        first = self.highlight.vertex
         name = "" if vertex is None or network.names[vertex] == first else network.names[vertex]
         if vertex is None or not name or first not in network.names:
-            self.set_emphasis(replace(self.emphasis, vertex=name))
+            self.set_highlight(replace(self.highlight, vertex=name))
             self.post_message(self.VertexChosen(name))
             return
         ends = sorted((network.names.index(first), vertex))
         is_joined = bool((network.edges == ends).all(axis=1).any())
-        self.set_emphasis(replace(self.emphasis, vertex=""))
+        self.set_highlight(replace(self.highlight, vertex=""))
         description = f"{'Removed' if is_joined else 'Added'} the edge {first}-{name}."
         self.post_message(self.EdgeToggled(network.toggle_edge(first, name, is_joined), description))
 

@@ -16,8 +16,7 @@ from tui.charts.text import SENTENCE_END, TextRow, cell_width, flowed, truncated
 from tui.export.lesson_text import choice_rows, points_text, text_rows
 from tui.lessons import answer_parsing, feedback
 from tui.lessons.scoring import LATE_REASONS
-from tui.workspace.caption import Caption
-from tui.workspace.open_lesson import OpenLesson
+from tui.workspace.open_lesson import Caption, OpenLesson
 from tui.workspace.workspace import Workspace
 
 _FIELD_ROWS = 2  # the height of the answer panel while a number is typed

@@ -51,7 +51,7 @@ class Readout(Vertical, CachedWidget):
         workspace = controller.workspace
         scene, failure = workspace.current.scene, workspace.current.failure
         width, height = self.app.size
-        is_brief = workspace.has_words and height < TALL_WINDOW
+        is_brief = workspace.shows_lesson_text and height < TALL_WINDOW
         values: list[TextRow] = []
         sentence: list[TextRow] = []
         difference: list[TextRow] = []
@@ -69,8 +69,8 @@ class Readout(Vertical, CachedWidget):
                 if scene.picture.panels and not is_brief and not workspace.hides_sentence:
                     sentence = wrapped(scene.picture.sentence, width)
         # A steady height keeps the chart still while the sentence changes.
-        sentence_rows = 0 if workspace.has_words else math.ceil(MAX_SENTENCE / max(width, 1))
-        self.styles.min_height = 0 if workspace.has_words else 1 + sentence_rows
+        sentence_rows = 0 if workspace.shows_lesson_text else math.ceil(MAX_SENTENCE / max(width, 1))
+        self.styles.min_height = 0 if workspace.shows_lesson_text else 1 + sentence_rows
         if sentence:
             sentence += [[]] * (sentence_rows - len(sentence))
         self.set_class(controller.is_stale and failure is None, "-stale")
@@ -107,7 +107,7 @@ def _status_content(controller: Controller, ascii: bool, window: Size) -> Conten
         return Content("")
     advice = controller.label_parameters(suggestion(workspace.suggested_values))
     notes = scene.notes
-    if workspace.has_words and window.height < TALL_WINDOW:  # a lesson's step needs the row
+    if workspace.shows_lesson_text and window.height < TALL_WINDOW:  # a lesson's step needs the row
         notes = [note for note in notes if isinstance(note, Caution)]
     key = (
         Content.assemble(("Press g", "$accent bold"), paragraph(f" for {advice}.  "))

@@ -17,9 +17,9 @@ from tui.app.widgets.base import QuietResizeWidget, TextBlock, paragraph, releas
 from tui.app.widgets.chart import ChartView
 from tui.app.widgets.lesson import LessonPage
 from tui.app.widgets.tabs import ViewBar
-from tui.charts.emphasis import NO_EMPHASIS
 from tui.charts.model import Chart, Columns, Panel, TextPanel
 from tui.charts.tables import MAX_ROWS, is_numeric, is_plain_text, omitted_rows, side_by_side, tabulated
+from tui.charts.terminal import NO_HIGHLIGHT
 from tui.charts.text import truncated
 from tui.formatting import value_text
 from tui.workspace.workspace import Workspace
@@ -162,7 +162,7 @@ class ResultPanel(Vertical, QuietResizeWidget):
             self.chart.show(panels, controller.is_stale)
         if (shown_view := (scene.state.lab, scene.view, self.as_table)) != self._shown_view:
             self._shown_view = shown_view
-            self.chart.set_emphasis(NO_EMPHASIS)
+            self.chart.set_highlight(NO_HIGHLIGHT)
             self._scroll_target.scroll_home(animate=False)
 
     @property

@@ -101,7 +101,7 @@ class Sidebar(Vertical, CachedWidget):
         for name, panel in self.panels.items():
             panel.display = name == lab
 
-        panel, fault = self.panels[lab], workspace.fault
+        panel, fault = self.panels[lab], workspace.error
         panel.show(workspace.values, workspace.fields, fault.fields if fault else (), is_visible=self.display)
         if not self.display:
             return

@@ -14,7 +14,7 @@ import numpy as np
 import plotext
 
 from engine.arrays import Floats, Ints
-from tui.charts.terminal.segments import clipped, merged
+from tui.charts.geometry import clipped, merged
 from tui.charts.text import TextRow, cell_width
 
 BRAILLE = "braille"  # 2×4 dots in a cell

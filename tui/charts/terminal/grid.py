@@ -6,20 +6,47 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tui.charts.emphasis import NO_EMPHASIS, Emphasis
+from engine.arrays import Ints
 from tui.charts.model import Chart, Heatmap, Network, Panel, TextPanel
+from tui.charts.palette import DEEPEST, shades
 from tui.charts.tables import side_by_side
-from tui.charts.terminal.heatmap import draw_heatmap
+from tui.charts.terminal.canvas import Canvas
 from tui.charts.terminal.network import draw_network
-from tui.charts.terminal.plot import Plot, draw_plot
-from tui.charts.terminal.symbols import ASCII_FOR_BOX_LINES, TerminalStyle
-from tui.charts.text import TextRow
+from tui.charts.terminal.plot import NO_HIGHLIGHT, Highlight, Plot, draw_plot
+from tui.charts.terminal.symbols import ASCII_FOR_BOX_LINES, TerminalStyle, heading, shade_keys, shade_legend
+from tui.charts.text import TextRow, padded
 
 GAP = "  "  # between charts side by side
 RULE = " │ "  # the same where one has no axes, and would run into one picture
 ROWS_AROUND_PLOT = 6
 MIN_OPTIONAL_WIDTH = 28  # of each chart in a row, for optional charts to be drawn
 VERTEX_REACH = 3  # columns; a click this near a vertex, as on its name, means that vertex
+
+
+def draw_heatmap(
+    title: str, heatmap: Heatmap, width: int, height: int, terminal: TerminalStyle
+) -> list[TextRow]:
+    """Draw the matrix under its title and legend, in at most `height` rows. Zeros stay blank."""
+    shade, scale = shades(heatmap.values)
+    keys = shade_keys("=-- ++#" if terminal.ascii else "▼▽▽ △△▲" if terminal.shapes else "███ ███")
+    above = heading(title, [shade_legend(heatmap.label, keys, scale)], width, height)
+    if height - len(above) < 2 or width < 4 or not shade.size:
+        return above[:height]
+
+    # An entry is about as wide as it is high, and a cell is twice as high as it is wide.
+    matrix_rows, matrix_columns = shade.shape
+    zoom = min((height - len(above)) / matrix_rows, width / 2 / matrix_columns)
+    rows = max(int(zoom * matrix_rows), 1)
+    columns = max(int(zoom * matrix_columns), 1)
+    # Rows and columns are merged alike, so that a symmetric matrix looks it.
+    squares = _resampled(_resampled(shade, rows).T, columns).T
+    cells = np.repeat(squares[::-1], 2, axis=1)
+    canvas = Canvas(2 * columns, rows)
+    for key, (symbol, style) in enumerate(keys):
+        if key != DEEPEST:
+            y, x = np.argwhere(cells == key - DEEPEST).T + 0.5
+            canvas.points(x, y, symbol, style)
+    return [*above, *(padded(row, width) for row in canvas.rows())]
 
 
 @dataclass(frozen=True)
@@ -70,7 +97,7 @@ def draw(
     width: int,
     height: int,
     terminal: TerminalStyle,
-    emphasis: Emphasis = NO_EMPHASIS,
+    highlight: Highlight = NO_HIGHLIGHT,
 ) -> Drawing:
     """Draw the charts in a grid that fills the space, and any text below them."""
     charts = [panel for panel in panels if isinstance(panel, Chart)]
@@ -96,7 +123,7 @@ def draw(
         left = index % across * (each_width + len(gap))
         if left == 0:
             rows += [[] for _ in range(each_height)]
-        plot = _draw_chart(chart, each_width, each_height, terminal, emphasis)
+        plot = _draw_chart(chart, each_width, each_height, terminal, highlight)
         for offset, row in enumerate(rows[top:]):
             if left > 0:
                 row.append((gap, "edge"))
@@ -107,14 +134,14 @@ def draw(
     return Drawing(rows + text, placed)
 
 
-def _draw_chart(chart: Chart, width: int, height: int, terminal: TerminalStyle, emphasis: Emphasis) -> Plot:
+def _draw_chart(chart: Chart, width: int, height: int, terminal: TerminalStyle, highlight: Highlight) -> Plot:
     match chart.frameless_layer:
         case Network() as network:
-            return draw_network(chart.title, network, width, height, terminal, emphasis.vertex)
+            return draw_network(chart.title, network, width, height, terminal, highlight.vertex)
         case Heatmap() as heatmap:
             return Plot(draw_heatmap(chart.title, heatmap, width, height, terminal))
         case _:
-            return draw_plot(chart, width, height, terminal, emphasis)
+            return draw_plot(chart, width, height, terminal, highlight)
 
 
 def _are_frameless(charts: Sequence[Chart]) -> bool:
@@ -128,3 +155,11 @@ def _room(across: int, charts: Sequence[Chart], width: int, height: int) -> floa
     if _are_frameless(charts):
         return min(each_width / 2, each_height - 2)
     return min((each_width - 7) / 4, each_height - ROWS_AROUND_PLOT)
+
+
+def _resampled(matrix: Ints, rows: int) -> Ints:
+    """The matrix with this many rows. Where several become one, the entry that is largest in size stays."""
+    starts = np.arange(rows) * len(matrix) // rows
+    highest = np.maximum.reduceat(matrix, starts)
+    lowest = np.minimum.reduceat(matrix, starts)
+    return np.where(highest >= -lowest, highest, lowest)

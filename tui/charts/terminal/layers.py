@@ -9,11 +9,10 @@ import numpy as np
 
 from engine.arrays import Floats
 from tui.charts.axes import Scale, bar_ends, error_bars, error_ends
+from tui.charts.geometry import clipped, points_along, segments_of, thinned, thinned_curve
 from tui.charts.model import Band, Bars, Chart, CurveSet, Line, Numbers, Points, Region, Rule
 from tui.charts.terminal.canvas import BRAILLE, Canvas
-from tui.charts.terminal.segments import clipped, points_along, segments_of
 from tui.charts.terminal.symbols import TerminalStyle, line_style, ringed_dots, ringed_symbol
-from tui.charts.thinning import thinned, thinned_curve
 
 MIN_FAINT_CURVES = 4  # of each set, however low the chart is
 DASH_SPACING = 1.5  # columns

@@ -8,11 +8,11 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from tui.charts.axes import HUGE
+from tui.charts.geometry import lengths, points_along
 from tui.charts.model import COLOUR_CYCLE, Network
-from tui.charts.shades import DEEPEST, shades
+from tui.charts.palette import DEEPEST, shades
 from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.plot import Plot
-from tui.charts.terminal.segments import lengths, points_along
 from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_keys, shade_legend
 from tui.charts.text import TextRow, cell_width, truncated
 from tui.formatting import number

@@ -1,21 +1,19 @@
 """A chart with axes: its title, legend, ticks and labels around the layers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from tui.charts.axes import Scale, scales
-from tui.charts.emphasis import Emphasis, emphasised
-from tui.charts.model import Chart, Line, Points
-from tui.charts.naming import BLOCKED, nameable_labels, place_names
+from tui.charts.axes import Scale, Ticks, scales, ticks_on_cells
+from tui.charts.curve_labels import BLOCKED, nameable_labels, place_names
+from tui.charts.geometry import points_along
+from tui.charts.model import Chart, Heatmap, Layer, Line, Network, Panel, Points
 from tui.charts.terminal.canvas import Canvas
 from tui.charts.terminal.layers import CellAxis, draw_layers
-from tui.charts.terminal.segments import points_along
 from tui.charts.terminal.symbols import TerminalStyle, heading, layer_symbols, legend, line_style
 from tui.charts.text import TextRow, cell_width, overwritten, padded, plain_text, truncated
-from tui.charts.ticks import Ticks, ticks_on_cells
 from tui.formatting import printable
 
 ROWS_BELOW = 3  # the x axis, its ticks' labels and its name
@@ -23,6 +21,65 @@ MIN_WIDTH = 16
 MARK_TOLERANCE = 0.245  # rows: a little less than one braille dot
 MIN_ROWS_FOR_NAMES = 7  # a lower plot has its curves named in the legend
 MIN_WIDTH_FOR_NAMES = 36
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """The user's choice of what stands out. A series is all the layers that have one label."""
+
+    label: str = ""  # every other series of its chart is dimmed
+    hidden: frozenset[str] = frozenset()
+    vertex: str = ""  # the name of a vertex that was clicked, as the first end of an edge
+
+    def with_next_highlighted(self, labels: Sequence[str]) -> "Highlight":
+        """Pick out the next series that is not hidden, or none after the last."""
+        order = ["", *(label for label in labels if label not in self.hidden), ""]
+        return replace(self, label=order[order.index(self.label) + 1 if self.label in order else 1])
+
+    def with_highlighted_hidden(self) -> "Highlight":
+        """Hide the series that is picked out. If none is, show all again."""
+        return Highlight(hidden=self.hidden | {self.label}) if self.label else Highlight()
+
+    def after_click(self, label: str) -> "Highlight":
+        """Take a series to its next state: picked out, then hidden, then plain again."""
+        if label in self.hidden:
+            return replace(self, hidden=self.hidden - {label})
+        return self.with_highlighted_hidden() if label == self.label else replace(self, label=label)
+
+
+NO_HIGHLIGHT = Highlight()
+
+
+def series_labels(panels: Iterable[Panel]) -> list[str]:
+    """Return the labels of the series on the charts that have axes, the chief curves first."""
+    charts = [panel for panel in panels if isinstance(panel, Chart) and panel.frameless_layer is None]
+    layers = [layer for chart in charts for layer in chart.layers if layer.label]
+    layers.sort(key=lambda layer: not (isinstance(layer, Line) and layer.style == "bold"))
+    return list(dict.fromkeys(layer.label for layer in layers))
+
+
+def apply_highlight(layers: Sequence[Layer], highlight: Highlight) -> list[Layer | None]:
+    """Return each layer as it is to be drawn, or None if it is hidden.
+
+    A layer without a label belongs to the first series of its colour, as a curve's stems or repeats do.
+    """
+    plotted = [layer for layer in layers if not isinstance(layer, Network | Heatmap)]
+    by_colour = {layer.colour: layer.label for layer in reversed(plotted) if layer.label}
+    has_picked = bool(highlight.label) and any(layer.label == highlight.label for layer in plotted)
+    drawn: list[Layer | None] = []
+    for layer in plotted:
+        series = layer.label or by_colour.get(layer.colour, "")
+        if series in highlight.hidden:
+            drawn.append(None)
+        elif not has_picked:
+            drawn.append(layer)
+        elif series == highlight.label:
+            drawn.append(replace(layer, style="bold") if isinstance(layer, Line) and layer.label else layer)
+        elif isinstance(layer, Line) and layer.style == "bold":
+            drawn.append(replace(layer, colour="dim", style="solid"))
+        else:
+            drawn.append(replace(layer, colour="dim"))
+    return drawn
 
 
 @dataclass(frozen=True)
@@ -36,14 +93,14 @@ class Plot:
     vertices: Ints | None = None  # the (vertices, 2) column and row of each vertex of a drawn graph
 
 
-def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle, emphasis: Emphasis) -> Plot:
+def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle, highlight: Highlight) -> Plot:
     """Draw the chart in at most `height` rows, each `width` cells wide."""
     symbols = layer_symbols(chart.layers, terminal)
-    layers = emphasised(chart.layers, emphasis)
+    layers = apply_highlight(chart.layers, highlight)
     entries = legend(
         [now or layer for now, layer in zip(layers, chart.layers, strict=True)], symbols, terminal
     )
-    for label in emphasis.hidden & entries.keys():  # it stays in the legend, where a click brings it back
+    for label in highlight.hidden & entries.keys():  # it stays in the legend, where a click brings it back
         entries[label] = [(text, "dim strike") for text, _ in entries[label]]
     symbols = [symbol for symbol, layer in zip(symbols, layers, strict=True) if layer]
     chart = replace(chart, layers=[layer for layer in layers if layer])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tui.charts.model import Band, Bars, CurveSet, Layer, Line, Points, Region, Rule
-from tui.charts.shades import DEEPEST
+from tui.charts.palette import DEEPEST
 from tui.charts.terminal.canvas import BRAILLE, QUADRANTS
 from tui.charts.text import TextRow, flowed, padded, row_width
 from tui.formatting import number

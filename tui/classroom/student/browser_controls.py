@@ -137,7 +137,7 @@ class BrowserControls:
                 if letter in letters
             )
         drafts = self._workspace.drafts
-        drafts.keep(lesson.attempt, question.id, text, is_typed=not question.choices)
+        drafts.update(lesson.attempt, question.id, text, is_typed=not question.choices)
         drafts.outside_edits += 1
         self._rejection = ("", "")
         if is_sent:

@@ -23,9 +23,9 @@ from tui.core.state import State
 from tui.lessons.attempt import Attempt, start_attempt
 from tui.lessons.feedback import Verdict, vote_verdict
 from tui.lessons.state_tables import state_from_table
-from tui.worker.messages import Report
+from tui.worker.messages import WorkerMessage
 from tui.workspace.open_lesson import OpenLesson
-from tui.workspace.workspace import Place
+from tui.workspace.workspace import ResumePoint
 
 
 class LiveLesson(OpenLesson):
@@ -104,7 +104,7 @@ class InQuestion:
 
     previous_mode: OwnWork | Following
     lesson: LiveLesson
-    resume_point: Place
+    resume_point: ResumePoint
     restore_work: Callable[[], None]
 
 
@@ -117,7 +117,7 @@ class InSample:
 
 
 Mode = OwnWork | Following | InQuestion | InSample
-_NOT_READY = Report(0)
+_NOT_READY = WorkerMessage(0)
 
 
 class ModeSwitcher(ClassLink):
@@ -133,7 +133,7 @@ class ModeSwitcher(ClassLink):
         self.has_dialog = True
         self._account = account
         self._teacher_state: State | None = None
-        self._teacher_result: tuple[frozenset[Hashable], Report] | None = None
+        self._teacher_result: tuple[frozenset[Hashable], WorkerMessage] | None = None
         self._poll_token: str | None = None  # of the last poll that was switched to
         self._sample_page: SamplePage | None = None  # that poll's page, which remembers the student's choice
 
@@ -145,9 +145,9 @@ class ModeSwitcher(ClassLink):
     # Derived from the mode
 
     @property
-    def resume_point(self) -> Place:
+    def resume_point(self) -> ResumePoint:
         """Return the lab and lesson step to offer at the next login, which is never a live question."""
-        return self.mode.resume_point if isinstance(self.mode, InQuestion) else self._workspace.place
+        return self.mode.resume_point if isinstance(self.mode, InQuestion) else self._workspace.resume_point
 
     @property
     def page(self) -> ClassPage | None:
@@ -192,7 +192,7 @@ class ModeSwitcher(ClassLink):
         }
         return tuple(hint for hint, applies in applies_by_hint.items() if applies)
 
-    def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
+    def shared_report(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
         """Return the teacher's result for `state` and these file versions, or None to compute it locally.
 
         An unfinished result is returned only if the server is sure to send this student the rest.
@@ -280,7 +280,7 @@ class ModeSwitcher(ClassLink):
             return
         elif isinstance(poll.subject, LiveQuestion):
             lesson, index = _open_live_lesson(poll, self._account, self._controller.policy)
-            self.mode = InQuestion(self.mode, lesson, workspace.place, workspace.checkpoint())
+            self.mode = InQuestion(self.mode, lesson, workspace.resume_point, workspace.checkpoint())
             workspace.lesson = lesson
             workspace.go_to_step(index)
         else:

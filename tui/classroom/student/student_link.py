@@ -18,10 +18,10 @@ from tui.classroom.student.modes import Following, ModeSwitcher
 from tui.classroom.tasks import start_task
 from tui.core.state import State
 from tui.lessons.state_tables import migrate_step, state_from_table, state_to_table
-from tui.worker.memory import QUIET_SECONDS, release_memory
-from tui.worker.messages import Report
+from tui.worker.loop import IDLE_SECONDS, release_memory
+from tui.worker.messages import WorkerMessage
 from tui.workspace.scene import Scene
-from tui.workspace.workspace import Place
+from tui.workspace.workspace import ResumePoint
 
 
 def _parse_state(table: Any) -> State | None:
@@ -32,17 +32,17 @@ def _parse_state(table: Any) -> State | None:
         return None
 
 
-def parse_resume_point(table: Payload | None) -> Place | None:
+def parse_resume_point(table: Payload | None) -> ResumePoint | None:
     """Return the lab and lesson step where a student left off, or None if `table` is None or invalid.
 
     A table from database schema 1 is migrated, since it omits defaults that have changed since.
     """
     if table is None or (state := _parse_state(migrate_step(table["state"]))) is None:
         return None
-    return Place(state, table["lesson"], table["step"])
+    return ResumePoint(state, table["lesson"], table["step"])
 
 
-def _resume_point_to_table(point: Place) -> Payload:
+def _resume_point_to_table(point: ResumePoint) -> Payload:
     """Return a resume point as JSON. The class database stores it, so no key may change its meaning."""
     return {"state": state_to_table(point.state), "lesson": point.lesson, "step": point.step}
 
@@ -70,12 +70,12 @@ class StudentLink(ModeSwitcher):
         self.resume = parse_resume_point(greeting["resume"]) if offers_resume else None
         self._server = server
         self._greeting = greeting
-        self._default_report = Report(0, done=True, scene=default_scene)
+        self._default_report = WorkerMessage(0, done=True, scene=default_scene)
         self._last_poll_update = PollUpdate()
         self._idle_warning = ""
         self._channel = MessageChannel(MAX_LINE_BYTES + MAX_RESULT)
         self._last_sent: Payload = {"following": False}
-        self._sent_resume_point: Place | None = None
+        self._sent_resume_point: ResumePoint | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
 
     def opened(self, controller: Controller) -> None:
@@ -83,11 +83,11 @@ class StudentLink(ModeSwitcher):
         super().opened(controller)
         self._controls = BrowserControls(controller, self)
         if controller.workspace.lesson is None:  # nobody needs an offer to return to the opening screen
-            self._sent_resume_point = controller.workspace.place
+            self._sent_resume_point = controller.workspace.resume_point
         self._receive(self._greeting)
         start_task(self._listen())
 
-    def shared_report(self, state: State, versions: frozenset[Hashable]) -> Report | None:
+    def shared_report(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
         """Return the precomputed or the teacher's result for `state`, or None to compute it locally."""
         if self._default_report.scene is not None and state == self._default_report.scene.state:
             return self._default_report
@@ -100,7 +100,7 @@ class StudentLink(ModeSwitcher):
             self._controller.update()
         if self._idle_timer:
             self._idle_timer.cancel()
-        self._idle_timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, release_memory)
+        self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, release_memory)
         self._send_if_changed("following", isinstance(self.mode, Following))
         if self._account.in_browser:
             self._send_if_changed("controls", self._controls.describe(dialog.prompt if dialog else None))

@@ -24,8 +24,8 @@ from tui.core.state import State
 from tui.formatting import printable
 from tui.lessons.state_tables import state_from_table, state_to_table
 from tui.worker.client import WorkerClient
-from tui.worker.messages import Job, Report
-from tui.workspace.caption import Caption, caption_of
+from tui.worker.messages import Job, WorkerMessage
+from tui.workspace.open_lesson import Caption, build_caption
 from tui.workspace.request import Request
 from tui.workspace.scene import file_versions
 
@@ -223,7 +223,7 @@ class PresenterLink(_TeacherLink):
         caption = NOT_SHARED if state is None else None
         if workspace.lesson is not None:
             replaces_result = state is None or not workspace.shows_result
-            caption = caption_of(workspace.lesson, workspace.lesson_scene, replaces_result=replaces_result)
+            caption = build_caption(workspace.lesson, workspace.lesson_scene, replaces_result=replaces_result)
         is_asking = workspace.shows_result and (workspace.hides_sentence or self._polls.is_asking)
         return Presentation(state=state, caption=caption, is_asking=is_asking)
 
@@ -295,7 +295,7 @@ class ResultSharer:
         if self._state is None:
             self._job = self._result = None
             if self._worker.busy:
-                self._worker.stop()
+                self._worker.cancel()
             self._flush()
             return
         versions = file_versions(self._state, self._policy)
@@ -313,7 +313,7 @@ class ResultSharer:
         """Kill the worker."""
         self._worker.close()
 
-    def _receive_report(self, job: Job, report: Report) -> None:
+    def _receive_report(self, job: Job, report: WorkerMessage) -> None:
         if job is self._job and (report.scene is not None or report.failure is not None):
             self._result = pack_result(job.file_versions, report)
             self._is_too_long = self._result is None

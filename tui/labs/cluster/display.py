@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Ints
+from tui.charts.geometry import thinned
 from tui.charts.model import Network
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.labs.cluster.run import ClusterResult
 from tui.labs.graph.drawing import (

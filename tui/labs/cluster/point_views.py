@@ -8,8 +8,8 @@ from engine.arrays import Floats, Ints
 from engine.phrases import shortened
 from graphs.clustering.agreement import adjusted_rand, numbered_like
 from graphs.clustering.embedding import polygon_projection, share_between_groups
+from tui.charts.geometry import thinned
 from tui.charts.model import COLOUR_CYCLE, Axis, Chart, Points
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number

@@ -11,8 +11,8 @@ import numpy as np
 from engine.phrases import counted
 from graphs.clustering.cheeger import CheegerBounds, exceeds
 from graphs.clustering.cuts import SweepCut
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number

@@ -8,8 +8,8 @@ from engine.arrays import Bools, Floats, Ints
 from engine.phrases import counted, shortened
 from engine.selection.inference import SIGNIFICANCE, CoefficientTests
 from engine.selection.regularisation_paths import LandmarkPath, LinearPath, WeightedPath
+from tui.charts.geometry import thinned
 from tui.charts.model import COLOUR_CYCLE, Axis, Bars, Chart, Colour, CurveSet, Layer, Line, Points, Rule
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number

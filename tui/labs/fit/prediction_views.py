@@ -10,8 +10,8 @@ from engine.selection.candidates import ValidatedModel
 from engine.selection.diagnostics import accuracy
 from engine.selection.prediction import FittedModel, TrainingRegion, coverage
 from engine.selection.regularisation_paths import LandmarkPath
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Chart, Colour, Layer, Line, Numbers, Points, TextPanel
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number

@@ -11,8 +11,8 @@ from graphs.generators.edits import Edits
 from graphs.generators.structured import StructuredGraph
 from graphs.graph import Graph
 from graphs.readwrite.writing import SUFFIXES, file_content
+from tui.charts.geometry import thinned
 from tui.charts.model import Network, Points
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import AnyResult
 from tui.labs.graph.load import LoadedGraph

@@ -6,8 +6,8 @@ from engine.arrays import Floats
 from engine.phrases import counted
 from engine.risk.linear.api import LinearRisk
 from engine.risk.linear.fit_diagnostics import PathLengths, coefficient_spread
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Bars, Chart, CurveSet, Layer, Line, Points
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number

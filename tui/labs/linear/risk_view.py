@@ -6,8 +6,8 @@ from engine.linear.methods import OLS, RIDGE
 from engine.phrases import counted
 from engine.risk.bias_variance import MIN_TRIALS_TO_COMPARE
 from engine.risk.linear.api import LinearRisk
+from tui.charts.geometry import thinned
 from tui.charts.model import Layer, Line, Points
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error

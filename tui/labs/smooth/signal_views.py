@@ -10,8 +10,8 @@ from engine.phrases import counted
 from graphs.smoothing.choice import affordable_eigenvectors
 from graphs.smoothing.filters import gains, ideal_gains
 from graphs.smoothing.signals import share_kept, squared_error
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Chart, Layer, Line, Points, Rule
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error

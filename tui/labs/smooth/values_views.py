@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.phrases import counted, shortened
 from graphs.smoothing.iterative import FOLDS
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Chart, Layer, Line, Network, Points
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number, with_error

@@ -14,8 +14,8 @@ from graphs.spectral.spectrum import (
     is_complete,
 )
 from graphs.spectral.summaries import DenseCheck, dense_check, histogram, mean_eigenvalue
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Bars, Chart, Layer, Line, Points
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number

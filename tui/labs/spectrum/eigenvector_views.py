@@ -16,8 +16,8 @@ from graphs.spectral.summaries import (
     signed_eigenvector,
     supporting_component,
 )
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Chart, Colour, Layer, Line, Points, Rule
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import Explanation, Picture
 from tui.formatting import number

@@ -10,8 +10,8 @@ from graphs.graph import Graph
 from graphs.spectral.quadratic_form import QuadraticForm, centred_rayleigh, quadratic_form
 from graphs.spectral.spectrum import component_count, eigenvalue_at
 from graphs.spectral.summaries import signed_eigenvector
+from tui.charts.geometry import thinned
 from tui.charts.model import Axis, Bars, Chart, Line
-from tui.charts.thinning import thinned
 from tui.core.context import Context
 from tui.core.lab import CursorAxis, Explanation, Picture
 from tui.formatting import number

@@ -11,7 +11,7 @@ from tests.tui.labs.graph.test_sentences import check, pictures, settings
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.labs.smooth import LAB
-from tui.workspace.scene import result_of
+from tui.workspace.scene import run_lab
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_a_changed_file_is_read_again(values_file):
     context = Context()
     for last in (3, 500):
         params = run("smooth", graph="path", n=2, values=values_file({1: 0, 2: last})).params
-        assert result_of("smooth", params, context).table("signal")["noisy"][1] == last
+        assert run_lab("smooth", params, context).table("signal")["noisy"][1] == last
 
 
 def test_a_student_in_a_class_reads_only_its_files_or_standard_input(values_file, tmp_path):
