@@ -16,14 +16,14 @@ class PageKey:
     run: Callable[[], None]
 
 
-def page_key(keys: str, shown: str, word: str, run: Callable[[], None], rank: int = 0) -> PageKey:
+def page_key(keys: str, shown: str, description: str, run: Callable[[], None], rank: int = 0) -> PageKey:
     """Return a PageKey that binds `keys` (Textual's key names, separated by commas) to the callback `run`.
 
-    The footer prints `shown` as the key and `word` as its description, as in "esc back". When the footer is
-    full, hints of higher `rank` are dropped first.
+    The footer prints `shown` (the key's short name) and then `description`, as in "esc back". When the footer
+    is full, hints of higher `rank` are dropped first.
     """
     names = keys.split(",")
-    return PageKey(names, Hint(names[0], shown, word, rank), run)
+    return PageKey(names, Hint(names[0], shown, description, rank), run)
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class ClassPage:
 
     title: str
     _: KW_ONLY
-    aside: str = ""  # shown after the title
-    words: Sequence[tuple[str, str]] = ()  # paragraphs, as (text, style)
+    subtitle: str = ""  # shown after the title
+    paragraphs: Sequence[tuple[str, str]] = ()  # (text, style) pairs
     gauge: Gauge | None = None
     panels: Sequence[Panel] = ()
     slider: Slider | None = None

@@ -56,7 +56,7 @@ class ClassLink:
     """
 
     join_command = ""  # the ssh command that reaches the server
-    resume: ResumePoint | None = None  # the student's position at their last logout
+    resume_point: ResumePoint | None = None  # the student's position at their last logout
     frame_seconds = 1 / 60  # the minimum interval between redraws of the chart
     is_teacher = False
 
@@ -80,7 +80,7 @@ class ClassLink:
         """Return the classroom keys that the footer should list at the moment."""
         return ()
 
-    def opened(self, controller: "Controller") -> None:
+    def on_start(self, controller: "Controller") -> None:
         """Connect to the app's controller. Called once, when the app has started."""
 
     def perform(self, action: Callable[[], object]) -> None:
@@ -94,16 +94,16 @@ class ClassLink:
         """Return the class's latest report on this state and these files, or None to compute it here."""
         return None
 
-    def before_drawing(self, dialog: OpenDialog | None) -> None:
+    def before_screen_update(self, dialog: OpenDialog | None) -> None:
         """Prepare for an update of the screen. `dialog` is the open dialog, or None."""
 
-    def act(self, action: ClassAction) -> None:
+    def run_class_action(self, action: ClassAction) -> None:
         """Run the action of a classroom key. Outside a class, raise an InputError that says who it is for."""
         if action == "follow":
             raise InputError("This key is for a student in a class, to follow `eigenlab present`.")
         raise InputError("This key is for the teacher of a class, in `eigenlab present`.")
 
-    def closed(self) -> None:
+    def on_close(self) -> None:
         """Release the link's resources. Called once, when the app exits."""
 
 
@@ -146,7 +146,7 @@ class Controller:
         """Submit the first job, and register `on_change` to be called whenever the screen needs updating."""
         self._on_change = on_change
         self._worker.attach(self._on_report)
-        self.link.opened(self)
+        self.link.on_start(self)
         self.update()
 
     def close(self) -> None:
@@ -154,7 +154,7 @@ class Controller:
         if self._file_timer is not None:
             self._file_timer.cancel()
         self.player.stop()
-        self.link.closed()
+        self.link.on_close()
         self._worker.close()
 
     @property

@@ -85,7 +85,7 @@ class Hint:
 
     key: str
     shown: str  # the key as the footer prints it
-    word: str  # what the key does
+    description: str
     rank: int  # when the footer is full, the highest ranks are dropped first
 
 
@@ -149,6 +149,6 @@ def hints_that_fit(hints: tuple[Hint, ...], width: int) -> list[Hint]:
     fitting = [
         hint for index, hint in enumerate(hints) if all(hint.key != other.key for other in hints[:index])
     ]
-    while fitting and sum(len(hint.shown + hint.word) + 3 for hint in fitting) > width + 1:
+    while fitting and sum(len(hint.shown + hint.description) + 3 for hint in fitting) > width + 1:
         fitting.remove(max(reversed(fitting), key=lambda hint: hint.rank))
     return fitting

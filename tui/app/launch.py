@@ -95,11 +95,13 @@ def prepare_process(app: "App[None]") -> None:
     gc.enable()
 
 
-def _forward_exception(app: "App[None]", loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+def _forward_exception(
+    app: "App[None]", loop: asyncio.AbstractEventLoop, error_context: dict[str, Any]
+) -> None:
     """Re-raise an exception from an asyncio task or callback inside the app, which exits and reports it."""
 
     def fail() -> None:
-        raise context["exception"]
+        raise error_context["exception"]
 
-    if isinstance(context.get("exception"), Exception):
+    if isinstance(error_context.get("exception"), Exception):
         app.call_later(fail)

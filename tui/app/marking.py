@@ -246,10 +246,10 @@ class MarkingScreen(Screen[None]):
             if not unmarked:
                 self._show_message("Every answer is marked and saved. Press esc to leave.", "$success")
 
-    def action_move(self, steps: int) -> None:
+    def action_move(self, direction: int) -> None:
         """Save the mark, and show the next (1) or previous (−1) answer."""
         if self._try_save():
-            self._show_card(min(max(self._index + steps, 0), len(self._cards) - 1))
+            self._show_card(min(max(self._index + direction, 0), len(self._cards) - 1))
 
     def action_next_question(self) -> None:
         """Save the mark, and show the first answer to the next question, wrapping round after the last."""
@@ -258,12 +258,12 @@ class MarkingScreen(Screen[None]):
             later = (index for index, card in enumerate(self._cards) if card.automatic.step.number > number)
             self._show_card(next(later, 0))
 
-    def action_reuse_comment(self, steps: int) -> None:
+    def action_reuse_comment(self, direction: int) -> None:
         """Select the next (1) or previous (−1) earlier comment. Going above the first restores the typed
         text.
         """
         current = self._comment_list.highlighted
-        index = min((-1 if current is None else current) + steps, len(self._earlier_comments) - 1)
+        index = min((-1 if current is None else current) + direction, len(self._earlier_comments) - 1)
         if index >= 0:
             self._reuse_comment(index)
         elif current is not None:

@@ -16,7 +16,7 @@ from tui.core.policy import Policy
 async def fail():
     raise LookupError("out of order")
 class Link(ClassLink):
-    def opened(self, controller):
+    def on_start(self, controller):
         self.task = start_task(fail())
 raise SystemExit(launch(app_request([], Policy()), Link()))
 """

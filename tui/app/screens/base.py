@@ -34,14 +34,14 @@ class HintFooter(RowsWidget):
         self._hints = keys.hints_that_fit(tuple(hints), width)
         row: TextRow = []
         for hint in self._hints:
-            row += [("  " if row else " ", ""), (hint.shown, "$accent bold"), (f" {hint.word}", "")]
+            row += [("  " if row else " ", ""), (hint.shown, "$accent bold"), (f" {hint.description}", "")]
         self.set_rows([row])
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """Press the key of the hint under the mouse."""
         end = 0
         for hint in self._hints:
-            end += cell_width(f" {hint.shown} {hint.word} ")
+            end += cell_width(f" {hint.shown} {hint.description} ")
             if event.x < end:
                 self.app.simulate_key(hint.key)
                 return

@@ -94,7 +94,7 @@ class ClassScreen(BaseScreen):
         self._link = controller.link
         self._quit_hints = [] if controller.policy.in_browser else [_QUIT_HINT]  # a stray tap must not quit
         self._title = TextBlock()
-        self._paragraphs = TextBlock(id="words")
+        self._paragraphs = TextBlock(id="paragraphs")
         self._gauge = TextBlock(id="gauge")
         self._slider = SliderRow()
         self._sentence = TextBlock(id="outcome")
@@ -116,10 +116,10 @@ class ClassScreen(BaseScreen):
             self.chart.scroll_home(animate=False)
         self._page = page
         width = self.app.size.width
-        title = truncated(page.title, width - cell_width(page.aside) - 4)
-        self.set_class(not page.panels, "-words-alone")
-        self._title.show(paragraph(f" {title} ", "$accent bold reverse") + paragraph(f"  {page.aside}"))
-        self._paragraphs.show(*(paragraph(text, style) for text, style in page.words))
+        title = truncated(page.title, width - cell_width(page.subtitle) - 4)
+        self.set_class(not page.panels, "-text-only")
+        self._title.show(paragraph(f" {title} ", "$accent bold reverse") + paragraph(f"  {page.subtitle}"))
+        self._paragraphs.show(*(paragraph(text, style) for text, style in page.paragraphs))
         self._gauge.show(*(_gauge_rows(page.gauge, width - 4) if page.gauge else ()))
         self.chart.show(page.panels, is_stale=False)
         self._slider.show(page.slider)
@@ -189,7 +189,7 @@ class ClassScreenManager:
         """
         app, link = self._app, self._controller.link
         has_no_dialog = self._is_started and app.screen in (app.screen_stack[0], self._screen)
-        link.before_drawing(
+        link.before_screen_update(
             None
             if has_no_dialog
             else OpenDialog(app.screen.prompt if isinstance(app.screen, Dialog) else None)

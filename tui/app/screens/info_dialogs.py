@@ -95,11 +95,13 @@ def reproducing_commands(state: State, policy: Policy, join_command: str) -> dic
     }
 
 
-def command_dialog(by_purpose: dict[str, str], policy: Policy) -> TextDialog:
+def command_dialog(commands_by_purpose: dict[str, str], policy: Policy) -> TextDialog:
     """Return a dialog that lists the commands. It has no side borders, so the mouse can select them
     cleanly.
     """
-    parts = [part for purpose, line in by_purpose.items() for part in _section(purpose, printable(line))]
+    parts = [
+        part for purpose, line in commands_by_purpose.items() for part in _section(purpose, printable(line))
+    ]
     host = "browser" if policy.in_browser else "terminal"
     parts.append(Static(f"The first was sent to the clipboard, if your {host} allows that.", classes="aside"))
     return TextDialog("The command for this screen", parts, classes="-selectable")

@@ -126,6 +126,7 @@ class LabActions:
                 confirm_overwrite(name)
 
         def offer_to_extend(name: str, lesson: Lesson) -> None:
+            """Ask whether to add the screen to the existing lesson file `name`, or to replace that file."""
             add = Entry("Add", f"this screen as step {len(lesson.steps) + 1}")
             keep = Entry("Cancel", "leave that file as it is")
             replace = Entry("Replace", "the whole lesson with this screen")
@@ -149,6 +150,7 @@ class LabActions:
             self._screen.open_dialog(dialog, lambda entry: write_file(name) if entry is overwrite else None)
 
         def write_file(name: str) -> None:
+            """Submit the save, first asking which table to write if the file is CSV."""
             if scene is not None and name.lower().endswith(".csv"):
                 tables = [*scene.tables, (CHART_TABLE, "the numbers of this view")]
                 dialog = ChoiceDialog("Which table?", [Entry(label, value=table) for table, label in tables])

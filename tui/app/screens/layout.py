@@ -82,7 +82,7 @@ class PaintDelay:
 class Body(Horizontal, CachedWidget):
     """Hold the sidebar and the result panel side by side."""
 
-    BLANK = True  # its children cover it, so Textual need not render it; so too in the other containers
+    BLANK = True  # a container is covered by its children, so Textual need not render it
 
 
 class MainLayout(BaseScreen):
@@ -95,7 +95,7 @@ class MainLayout(BaseScreen):
     BLANK = True
     HORIZONTAL_BREAKPOINTS = WIDTH_CLASSES
     VERTICAL_BREAKPOINTS = HEIGHT_CLASSES
-    # As Textual declares it, each move of the focus would repaint the whole screen.
+    # With Textual's own declaration, each move of the focus would repaint the whole screen.
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     class UpdateRequested(Message, bubble=False):

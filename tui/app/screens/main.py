@@ -40,7 +40,7 @@ class MainScreen(MainLayout):
 
     def queue_opening_dialogs(self) -> None:
         """Offer to resume a returning student's work, and ask for a name if the lesson needs one."""
-        if (position := self.controller.link.resume) is not None:
+        if (position := self.controller.link.resume_point) is not None:
             self.call_after_refresh(self._labs.offer_to_resume, position)
         self.call_after_refresh(self._lessons.ask_name_if_needed)
 
@@ -240,7 +240,7 @@ class MainScreen(MainLayout):
             self.answer_panel.action_leave()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Return whether the named action is enabled. None is while the answer panel has the keyboard."""
+        """Return whether the named action is enabled. All are disabled while the answer panel is open."""
         if self.answer_panel.is_open:
             return False
         if self._is_live_question and action in keys.STEP_ACTIONS:
@@ -253,7 +253,7 @@ class MainScreen(MainLayout):
 
     def action_in_class(self, action: ClassAction) -> None:
         """Pass the action of a classroom key to the classroom link."""
-        self.perform(self.controller.link.act, action)
+        self.perform(self.controller.link.run_class_action, action)
 
     def action_cancel(self) -> None:
         """Do the first that applies: cancel work, discard a refused value, leave full screen, leave the

@@ -91,7 +91,7 @@ class _KeyPlayer(ClassLink):
     def __init__(self, terminal: int) -> None:
         self._terminal = terminal
 
-    def opened(self, controller: Controller) -> None:
+    def on_start(self, controller: Controller) -> None:
         start_task(self._play(controller))
 
     async def _play(self, controller: Controller) -> None:

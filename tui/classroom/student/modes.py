@@ -137,7 +137,7 @@ class ModeSwitcher(ClassLink):
         self._poll_token: str | None = None  # of the last poll that was switched to
         self._sample_page: SamplePage | None = None  # that poll's page, which remembers the student's choice
 
-    def opened(self, controller: Controller) -> None:
+    def on_start(self, controller: Controller) -> None:
         """Attach to the app's controller, once the app is running."""
         self._controller = controller
         self._workspace = controller.workspace
@@ -229,14 +229,14 @@ class ModeSwitcher(ClassLink):
 
     # Changing the mode
 
-    def act(self, action: ClassAction) -> None:
+    def run_class_action(self, action: ClassAction) -> None:
         """Handle a class key: toggle following, or show the poll. Raise InputError for a teacher's key."""
         if action == "follow":
             self.set_following(not isinstance(self.mode, Following))
         elif action == "poll":
             self.show_poll()
         else:
-            super().act(action)
+            super().run_class_action(action)
 
     def set_presentation(self, presentation: Presentation | None) -> None:
         """Store the teacher's latest screen. None means that nobody is presenting."""

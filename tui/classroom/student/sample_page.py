@@ -57,7 +57,7 @@ class SamplePage:
         send = [] if is_closed else [page_key("enter", "enter", "send", self._send)]
         return ClassPage(
             "Your own training set",
-            aside=f"{self._problem.display.title}; training error {number(self._sample.train[index])}",
+            subtitle=f"{self._problem.display.title}; training error {number(self._sample.train[index])}",
             panels=[self._build_chart(index, shows_truth=is_closed)],
             slider=Slider(
                 self._slider_position, len(self._offered), "simpler", "more complex", self._move_to

@@ -67,7 +67,7 @@ class StudentLink(ModeSwitcher):
     ) -> None:
         super().__init__(account)
         self.join_command = greeting["join"]
-        self.resume = parse_resume_point(greeting["resume"]) if offers_resume else None
+        self.resume_point = parse_resume_point(greeting["resume"]) if offers_resume else None
         self._server = server
         self._greeting = greeting
         self._default_report = WorkerMessage(0, done=True, scene=default_scene)
@@ -78,9 +78,9 @@ class StudentLink(ModeSwitcher):
         self._sent_resume_point: ResumePoint | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
 
-    def opened(self, controller: Controller) -> None:
+    def on_start(self, controller: Controller) -> None:
         """Apply the server's greeting, and start listening for its messages."""
-        super().opened(controller)
+        super().on_start(controller)
         self._controls = BrowserControls(controller, self)
         if controller.workspace.lesson is None:  # nobody needs an offer to return to the opening screen
             self._sent_resume_point = controller.workspace.resume_point
@@ -93,7 +93,7 @@ class StudentLink(ModeSwitcher):
             return self._default_report
         return super().shared_report(state, versions)
 
-    def before_drawing(self, dialog: OpenDialog | None) -> None:
+    def before_screen_update(self, dialog: OpenDialog | None) -> None:
         """Apply changes that waited for a dialog to close, and send the server whatever changed on screen."""
         if self.has_dialog != (dialog is not None):
             self.has_dialog = dialog is not None

@@ -79,8 +79,8 @@ class PrivatePage:
         ]
         return ClassPage(
             TITLE,
-            aside="not for the projector",
-            words=words,
+            subtitle="not for the projector",
+            paragraphs=words,
             panels=[TextPanel("", table)] if students else [],
             keys=[*keys, self._leave_key],
         )

@@ -113,8 +113,8 @@ class QuestionPoll(BasePoll):
             report = self._report
             return ClassPage(
                 title,
-                aside="asked again" if self._previous_responses else "open",
-                words=[question, *choices, *notes],
+                subtitle="asked again" if self._previous_responses else "open",
+                paragraphs=[question, *choices, *notes],
                 gauge=Gauge(len(report.responses), report.students, self.progress),
                 sentence=self._error_text,
                 keys=[
@@ -129,8 +129,8 @@ class QuestionPoll(BasePoll):
         are_labels_truncated = any(cell_width(label) > label_width for label in self._choice_labels)
         return ClassPage(
             title,
-            aside=f"closed, {counted(len(self._report.responses), 'answer')}",
-            words=[question, *(choices if are_labels_truncated else [])],
+            subtitle=f"closed, {counted(len(self._report.responses), 'answer')}",
+            paragraphs=[question, *(choices if are_labels_truncated else [])],
             panels=panels,
             sentence=sentence,
             sentence_style="$success bold" if self._is_revealed else "",

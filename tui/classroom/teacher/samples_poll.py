@@ -49,7 +49,7 @@ class SamplesPoll(BasePoll):
         again = page_key("r", "r", "new sets", self._draw_again, rank=1)
         class_samples = self._collect_samples()
         if isinstance(class_samples, str):
-            return ClassPage(TITLE, words=[(class_samples, "")], keys=[again, *self._exit_keys])
+            return ClassPage(TITLE, paragraphs=[(class_samples, "")], keys=[again, *self._exit_keys])
         view = VIEWS[self._view_index]
         picture = view.draw(class_samples, class_samples.risk.best if self._cursor is None else self._cursor)
         keys = [
@@ -61,7 +61,7 @@ class SamplesPoll(BasePoll):
             keys.append(page_key("right,full_stop", "→", "complex", partial(self._move_cursor, 1, None)))
         return ClassPage(
             TITLE,
-            aside=f"view {self._view_index + 1} of {len(VIEWS)}: {view.name}",
+            subtitle=f"view {self._view_index + 1} of {len(VIEWS)}: {view.name}",
             panels=picture.panels,
             sentence=picture.sentence,
             keys=[*keys, again, *self._exit_keys],
@@ -78,8 +78,8 @@ class SamplesPoll(BasePoll):
         show = page_key("space", "space", "close, and show the fits", partial(self._set_phase, "revealed"))
         return ClassPage(
             TITLE,
-            aside="open",
-            words=[(task, "bold"), (keys, "")],
+            subtitle="open",
+            paragraphs=[(task, "bold"), (keys, "")],
             gauge=Gauge(len(self._report.responses), self._report.students, self.progress),
             keys=[show, *self._exit_keys],
         )

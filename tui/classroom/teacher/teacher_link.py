@@ -89,7 +89,7 @@ class _TeacherLink(ClassLink):
         self._class_list: PrivatePage | None = None
         self._private_page: ClassPage | None = None
 
-    def opened(self, controller: Controller) -> None:
+    def on_start(self, controller: Controller) -> None:
         """Start listening for the server's messages."""
         self._controller = controller
         start_task(self._listen())
@@ -107,7 +107,9 @@ class _TeacherLink(ClassLink):
             self._controller.redraw()
 
     def _on_server_stopped(self) -> None:
-        self._private_page = ClassPage(private_page.TITLE, words=[(SERVER_STOPPED.capitalize(), "$error")])
+        self._private_page = ClassPage(
+            private_page.TITLE, paragraphs=[(SERVER_STOPPED.capitalize(), "$error")]
+        )
         self._controller.redraw()
 
     def _open_private_page(self, leave: PageKey) -> None:
@@ -123,9 +125,9 @@ class _TeacherLink(ClassLink):
 class PrivatePageLink(_TeacherLink):
     """Show the private page and nothing else, for `eigenlab present --private` on a second terminal."""
 
-    def opened(self, controller: Controller) -> None:
+    def on_start(self, controller: Controller) -> None:
         """Start listening to the server, and open the private page."""
-        super().opened(controller)
+        super().on_start(controller)
         self._open_private_page(
             page_key("escape", "esc", "leave", lambda: signal.raise_signal(signal.SIGTERM))
         )
@@ -145,7 +147,7 @@ class PresenterLink(_TeacherLink):
         self._follower_status = "Presenting."
         self._warning = ""
 
-    def opened(self, controller: Controller) -> None:
+    def on_start(self, controller: Controller) -> None:
         """Set up polls and result sharing, and start listening for the server's messages."""
         # Textual starts tasks eagerly on Python 3.12 and later, so the listener needs these at once.
         self._polls = PollManager(controller, self._channel, self._data_folder)
@@ -153,14 +155,14 @@ class PresenterLink(_TeacherLink):
             student_policy(self._data_folder, self._welcome.get("max_seconds"), state=self._state_folder),
             lambda presentation: self._channel.send(presentation=presentation.model_dump(mode="json")),
         )
-        super().opened(controller)
+        super().on_start(controller)
 
-    def closed(self) -> None:
+    def on_close(self) -> None:
         """Stop the computations for a poll and for the followers."""
         self._polls.end()
         self._sharer.close()
 
-    def before_drawing(self, dialog: OpenDialog | None) -> None:
+    def before_screen_update(self, dialog: OpenDialog | None) -> None:
         """Share the screen with the class, if it has changed."""
         self._sharer.share(self._build_presentation())
 
@@ -181,7 +183,7 @@ class PresenterLink(_TeacherLink):
         """Return the footer's hints for the keys that start a poll and that open the private page."""
         return (*self._polls.hints, keys.PRIVATE_PAGE_HINT)
 
-    def act(self, action: ClassAction) -> None:
+    def run_class_action(self, action: ClassAction) -> None:
         """Handle a class key: ask a question, hand out samples, or open the private page."""
         if self._server_has_stopped:
             raise InputError(SERVER_STOPPED.capitalize())
@@ -192,7 +194,7 @@ class PresenterLink(_TeacherLink):
         elif action == "private_page":
             self._confirm_private_page()
         else:
-            super().act(action)
+            super().run_class_action(action)
 
     def _confirm_private_page(self) -> None:
         """Ask before opening the private page, since one stray key must not put names on a projector."""
@@ -201,7 +203,7 @@ class PresenterLink(_TeacherLink):
         advice = "To keep it open on a second terminal, run: eigenlab present --private"
         self._private_page = ClassPage(
             private_page.TITLE,
-            words=[(warning, "bold"), (advice, "")],
+            paragraphs=[(warning, "bold"), (advice, "")],
             keys=[page_key("y", "y", "show the names", lambda: self._open_private_page(leave)), leave],
         )
 
