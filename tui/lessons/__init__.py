@@ -50,7 +50,7 @@ def is_lesson(name: str) -> bool:
 
 
 def read_lesson_bytes(name: str, policy: Policy) -> bytes:
-    """Read a shipped lesson or a lesson file, up to one byte past the size limit."""
+    """Read a shipped lesson or a lesson file, up to MAX_BYTES + 1 bytes, so that `parse` sees an excess."""
     path = shipped().get(name) or policy.locate(name, as_lesson=True)
     try:
         with path.open("rb") as file:

@@ -141,7 +141,7 @@ def read_choice(text: str, choices: Sequence[str]) -> str | None:
 
 
 def read_choices(text: str, choices: Sequence[str]) -> list[str]:
-    """Return the choices that `text` lists, in their own order, or none if any part of it is no choice.
+    """Return the choices that `text` lists, in the order of `choices`, or [] if a part is no choice.
 
     >>> read_choices("c, a", ["bias", "variance", "noise"])
     ['bias', 'noise']

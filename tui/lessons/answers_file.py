@@ -40,7 +40,9 @@ class Submission:
 
     @property
     def answers(self) -> dict[str, str]:
-        """Return, by question id, the text of the answer that counts or else of a late answer."""
+        """Return, by question id, the text of the answer that `scoring.replay` picks, ignoring any due
+        time.
+        """
         ids = dict.fromkeys(event.id for event in self.history)
         standings = {id: scoring.replay([event for event in self.history if event.id == id]) for id in ids}
         return {id: own.answer.text for id, own in standings.items() if own.answer}
@@ -136,10 +138,10 @@ def _variant_checksum(student: str, shown: Shown) -> str:
 
 
 def _verify_owner(student: str, answer: Answer, check: Any) -> Answer:
-    """Return the answer, with its stored parameter values removed unless they are provably this student's.
+    """Return the answer, without its parameter values unless its name and checksum are this student's.
 
-    `check` is the checksum stored with the answer. Without this test, a classmate's file with the name
-    replaced would be marked against the classmate's numbers.
+    `check` is the `_variant_checksum` stored with the answer. Without this test, a classmate's file with the
+    name replaced would be marked against the classmate's numbers.
     """
     is_own_name = same_person(answer.student, student)
     if is_own_name and (answer.shown is None or check == _variant_checksum(student, answer.shown)):

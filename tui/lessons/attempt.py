@@ -131,7 +131,7 @@ class Attempt:
             self._set_history([*history, *notices])  # a read-only file accepts no later answer
 
     def _set_history(self, history: list[Event]) -> None:
-        """Work out, from all the student's stored events, which answer counts for each question."""
+        """Set `answer_states` and `answers` by running `scoring.replay` on each question's stored events."""
         self._events = {
             id: scoring.events_for_question(history, id, version) for id, version in self._versions.items()
         }
@@ -204,7 +204,7 @@ class Attempt:
         return scoring.mark_question(self.lesson, step, self._events[step.id], fill)
 
     def late_reason(self, question_id: str) -> LateReason | None:
-        """Return why an answer sent now to this question would not count, or None if it would count."""
+        """Return why an answer sent now would be late, as a key of LATE_REASONS, or None if it would not."""
         is_overdue = scoring.is_overdue(
             time.time(), self.lesson.due_time, is_live=self.is_withheld(question_id)
         )
@@ -219,7 +219,7 @@ class Attempt:
         return self.store.is_withheld(question_id)
 
     def may_see_result(self, question_id: str) -> bool:
-        """Return whether the student may see what answering uncovers, such as a hidden chart."""
+        """Return whether the question is answered, has feedback such as a chart, and is not withheld."""
         return (
             question_id in self.answers
             and self.answer_states[question_id].saw_feedback
@@ -227,7 +227,9 @@ class Attempt:
         )
 
     def may_see_mark(self, question_id: str) -> bool:
-        """Return whether the student may see their mark, the right answer and the explanation."""
+        """Return whether to show the mark, answer and explanation: `may_see_result`, with instant
+        feedback.
+        """
         return self.is_instant and self.may_see_result(question_id)
 
     @property
@@ -298,7 +300,7 @@ def start_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str
 def _class_attempt(lesson: Lesson, student: str | None, policy: Policy, file: str | None) -> Attempt:
     """Start the attempt of a student logged in to a class.
 
-    Answers to a lesson that the student uploaded are stored only if it is a handout.
+    Answers to a lesson that the student uploaded are stored only if `lesson.is_handout`.
     """
     account = policy.account
     assert account is not None

@@ -378,7 +378,10 @@ def _gradebook(grades: Grades) -> Columns:
 
 
 def _question_statistics(step: Step, marks: Sequence[Mark]) -> dict[str, Any]:
-    """Return a row on how the class did on one question. Late answers that earn nothing are left out."""
+    """Return a question's row of statistics: how many answered, how many rightly, and the commonest error.
+
+    Late answers that earn nothing are left out.
+    """
     marks = [mark for mark in marks if mark.status != "late" or mark.points != 0]
     has_answer = step.question is not None and step.question.answer is not None
     right = sum(bool(mark.is_right) for mark in marks) if has_answer else None

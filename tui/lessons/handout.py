@@ -46,8 +46,8 @@ class TriedStep:
 def variants_to_try(lesson: Lesson, step: Step) -> list[dict[str, Any]]:
     """Choose the combinations of a step's varied parameters to test, each as a dict by name.
 
-    If there are few, all are chosen. Otherwise the choice covers the combinations of extreme values, every
-    listed value, and a few sample students.
+    Up to ALL_VARIANTS, all are chosen. Beyond that: the default, up to MAX_CORNERS combinations of first and
+    last values, every listed value, and the values of at least SAMPLED_STUDENTS made-up students.
     """
     vary = step.vary
     spread = [variants.default_values(step.table, vary)]
@@ -93,7 +93,7 @@ def try_step(lesson: Lesson, step: Step, evaluate: Evaluate) -> TriedStep:
 def handout_text(lesson: Lesson, tried: Sequence[TriedStep], folder: Path) -> str:
     """Return the TOML of the students' copy of a lesson, without answers, explanations or comments.
 
-    The paths of data files are made relative to `folder`, where the copy will be saved.
+    `tried` has `try_step`'s result for each step. Data files' paths are made relative to the copy's `folder`.
     """
     from_key, to_handout = paths_from_lesson(lesson.file), paths_for_lesson_in(folder)
     steps = [_public_step(one, lambda file: to_handout(from_key(file))) for one in tried]
@@ -140,7 +140,10 @@ def _public_step(tried: TriedStep, map_path: Callable[[str], str]) -> dict[str, 
 
 
 def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
-    """Yield the warnings that the teacher should read before giving the lesson to students."""
+    """Yield warnings on answers that may leak, text that the handout keeps, and data files that it needs.
+
+    `tried` has `try_step`'s result for each step of the lesson.
+    """
     for one in tried:
         yield from (f"{lesson.location(one.step)}: {caution}" for caution in _step_cautions(lesson, one))
     kept = [str(step.number) for step in lesson.steps if step.text and step.question is None]
@@ -154,7 +157,7 @@ def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
 
 
 def _step_cautions(lesson: Lesson, tried: TriedStep) -> Iterator[str]:
-    """Yield a warning for each way in which a step's answer could be copied or read off."""
+    """Yield a warning if a step's answer is the same in all variants, or appears in the handout's text."""
     step, question = tried.step, tried.step.question
     if question is None or question.answer is None:
         return

@@ -47,7 +47,7 @@ class Sheet(BaseModel):
 
 
 def returned_sheets(account: Account | None, since: float = 0) -> list[Sheet]:
-    """Return the sheets that the teacher returned to this student after `since`, newest first."""
+    """Return the student's marked sheets, newest first, that came after `since` seconds since the epoch."""
     if account is None or account.folder is None:  # only a class with a roster has sheets
         return []
     return [Sheet.model_validate_json(stored) for stored in account.sheets(since)]
@@ -101,7 +101,7 @@ def _unanswered_question(grades: Grades, mark: Mark, work: StudentWork) -> Fille
 
 
 def _remark(mark: Mark) -> str:
-    """Return a sentence for the student on why a mark may be unexpected, or ""."""
+    """Return a sentence on a late answer, a late second try or a question edited since, or ""."""
     if mark.status == "late":
         return f"This answer was late. {mark.note}"
     if mark.late:

@@ -86,7 +86,7 @@ class Lesson:
 
     @property
     def is_handout(self) -> bool:
-        """Return whether this is a students' copy without answers, to be marked from the teacher's copy."""
+        """Return whether this is a students' copy: its feedback is "later", and it has no right answers."""
         return self.feedback == "later" and not self.has_answers
 
     @property

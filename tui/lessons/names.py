@@ -139,7 +139,7 @@ class NameIndex:
         self._by_identifier = _indices_by_key(people, set(), _ids)
 
     def candidates(self, typed: str) -> list[int]:
-        """Return the indices of the people who best match `typed`: none, one, or several namesakes."""
+        """Return the indices of the people matching `typed` by `matching_key`, else `person_key`, else id."""
         return (
             self._by_name.get(matching_key(typed))
             or self._by_person.get(person_key(typed))
@@ -149,7 +149,7 @@ class NameIndex:
 
 
 def validate_name(student: str) -> str:
-    """Return a student's name without outer spaces, or raise an InputError if it is not a valid name."""
+    """Return the stripped name. Raise an InputError if it is empty, unprintable or over MAX_NAME_LENGTH."""
     name = student.strip()
     letters = " ".join(name.split()).replace("\u200c", "").replace("\u200d", "")  # some scripts need joiners
     if not letters or len(name) > MAX_NAME_LENGTH or not letters.isprintable():

@@ -84,7 +84,9 @@ class FilledQuestion:
         return any(map(self.is_right_number, self.numbers_in(answer)))
 
     def is_right_number(self, given: float) -> bool:
-        """Return whether a number is within the tolerance of the right answer, or is its rounded form."""
+        """Return whether a number is within the relative tolerance of the right answer, or equals
+        `rounded`.
+        """
         if self.expected is None or isinstance(self.expected, str):
             return False
         is_rounded = self.rounded is not None and is_close(given, self.rounded, 0)
@@ -209,7 +211,10 @@ def check_step(step: Step, values: LiveValues) -> None:
 
 
 def fill_question(step: Step, values: LiveValues) -> FilledQuestion:
-    """Fill in the step's question from `values`, which must come from the step's own state."""
+    """Return the step's question with its placeholders filled in and its right answer computed.
+
+    `values` must be computed from `step.state`, and not from parameters that the user has changed since.
+    """
     question = step.question
     assert question is not None
     text = placeholders.fill(question.text, values, "question")

@@ -43,7 +43,7 @@ class AnswerState:
 
     @property
     def answer(self) -> Answer | None:
-        """Return the answer that counts, or else the late answer that would have counted, or else None."""
+        """Return `counted`, or else the first final late answer, or else the last late answer, or None."""
         late = [answer for answer, _ in self.late]
         return self.counted or next(
             (answer for answer in late if answer.is_final), late[-1] if late else None
@@ -67,14 +67,14 @@ class Mark:
 
 
 def is_overdue(sent: float | None, due: float | None, *, is_live: bool) -> bool:
-    """Return whether an answer sent at this time misses the due time. A live question has no due time."""
+    """Return whether `sent` is after `due`, both in epoch seconds. An answer in a live poll never is."""
     return due is not None and sent is not None and sent > due and not is_live
 
 
 def is_final(lesson: Lesson, question: FilledQuestion) -> bool:
-    """Return whether only the first answer counts, as it does under instant feedback.
+    """Return whether a second try is ignored, as it is under instant feedback.
 
-    A written answer that the teacher marks can be revised.
+    The exception is a written answer that the teacher marks, which can be revised.
     """
     return lesson.feedback == "instant" and not (question.is_written and question.expected is None)
 
@@ -91,7 +91,7 @@ def has_feedback(lesson: Lesson, step: Step) -> bool:
 
 
 def last_answer_counts(history: Sequence[Event]) -> bool:
-    """Return whether a student's newest event, an answer that the teacher asked for live, earns marks."""
+    """Return whether the newest event in `history`, an answer in a live poll, is the one `replay` counts."""
     answer = history[-1]
     assert answer.version is not None
     return replay(events_for_question(history, answer.id, answer.version)).counted is answer
@@ -109,7 +109,9 @@ def replaces_vote(answer: Answer, *, counts: bool, earlier_counts: bool) -> bool
 def replay(events: Sequence[Event], due: float | None = None, *, count_late: bool = False) -> AnswerState:
     """Replay the events of one student and one question, oldest first, and return which answer counts.
 
-    `due` is in seconds since the epoch. With `count_late`, every answer counts but a second try.
+    The last answer that is not late counts. An answer is late after `due` (in seconds since the epoch), a
+    closing, a reveal, feedback to this student, or an answer that `is_final`. Asking again reopens the
+    question unless the student saw its answer. With `count_late`, every answer counts but a second try.
     """
     counted: Answer | None = None
     late: list[tuple[Answer, LateReason]] = []

@@ -108,8 +108,8 @@ def describe_variant(values: Mapping[str, Any]) -> str:
 def state_with(table: Mapping[str, Any], values: Mapping[str, Any], lesson_file: str) -> State:
     """Return the state of a step's TOML table, with its varied parameters set to `values`.
 
-    The pinned parameters take these values too, unless the step's `pinned` table sets its own. Data files are
-    looked for beside `lesson_file`.
+    A pinned result (a second one, shown for comparison) takes these values too, unless the step's `pinned`
+    table sets its own. Data files are looked for beside `lesson_file`.
     """
     varied = {**table, "params": {**with_underscore_keys(table.get("params", {})), **values}}
     if "pinned" in table:

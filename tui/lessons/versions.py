@@ -104,7 +104,7 @@ def edited_data_files(step: Step, shown: Shown) -> list[str]:
 
 
 def _data_files(step: Step) -> list[str]:
-    """Return the paths of the files that the step's lab reads, for its own and its pinned parameters."""
+    """Return the paths of the files named by the step's parameters, or by those of its comparison result."""
     both = (step.state.params, step.state.pinned) if step.state else ()
     names = (name for params in both if params for name in input_file_names(params))
     return [name for name in names if name != "-" and name not in DATASETS]
@@ -160,8 +160,8 @@ def step_as_seen(lesson: Lesson, step: Step, version: QuestionVersion, variant: 
 def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
     """Return whether answers to the `old` version of a question count as answers to the `new` one.
 
-    Within one lesson file, a question survives any edit that leaves its words recognisable. Another file with
-    the same title may be the handout or next week's lesson, so across files only typos may differ.
+    Within one lesson file, the text must pass `is_rewording`. Another file with the same title may be next
+    week's lesson, so across files the parameters must agree, and the text and choices differ only by typos.
     """
     if old.file == new.file:
         return old.text == new.text or is_rewording(old.text, new.text)
@@ -175,7 +175,7 @@ def is_same_question(old: QuestionVersion, new: QuestionVersion) -> bool:
 
 
 def has_same_parameters(old: QuestionVersion, new: QuestionVersion) -> bool:
-    """Return whether two snapshots of a question have the same lab, view and fixed parameters.
+    """Return whether two snapshots of a question have the same lab, view, cursor and fixed parameters.
 
     A parameter that either of them varies between students is ignored.
     """
@@ -193,7 +193,7 @@ def has_same_parameters(old: QuestionVersion, new: QuestionVersion) -> bool:
 
 
 def is_rewording(old: str, new: str) -> bool:
-    """Return whether `new` could be an edit of `old`: it is similar or longer, and keeps its numbers."""
+    """Return whether `new` keeps every number in `old`, and contains `old` or has MIN_SIMILARITY to it."""
     old, new = fold_text(old), fold_text(new)
     if Counter(_NUMBER.findall(old)) - Counter(_NUMBER.findall(new)):
         return False
@@ -215,7 +215,7 @@ def differs_only_by_typos(old: str, new: str) -> bool:
 
 
 def _is_typo(old: str, new: str) -> bool:
-    """Return whether two words are equal, differ in one letter, or have the same letters in another order."""
+    """Return whether two words are equal, or have 3 or more letters and are anagrams or one letter apart."""
     if old == new:
         return True
     if not (old + new).isalpha() or min(len(old), len(new)) < 3:

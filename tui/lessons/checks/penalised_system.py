@@ -56,7 +56,7 @@ class Stage:
 
 
 def solve(matrix: Floats, right_side: Floats) -> Floats | None:
-    """Solve a square linear system, or return None if it is nearly singular."""
+    """Solve a square linear system, or return None if its condition number reaches _MAX_CONDITION."""
     singular = np.linalg.svdvals(matrix)
     if singular[-1] * _MAX_CONDITION <= singular[0]:
         return None

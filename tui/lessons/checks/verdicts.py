@@ -294,7 +294,7 @@ def _accounts_for(solution: WrongSolution, trials: Sequence[Trial]) -> bool:
 
 
 def _unchanged_by(name: str, trials: Sequence[Trial]) -> list[bool]:
-    """Return, for each pair of trials that differ only in the argument `name`, whether they agree."""
+    """Return, for each pair of trials that differ only in the argument `name`, if the results agree."""
     return [
         agrees(first.outcome.value, second.outcome.value, TOLERANCE)
         for first, second in itertools.combinations(trials, 2)

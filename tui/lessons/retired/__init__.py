@@ -15,7 +15,7 @@ SUCCESSORS = {"best-penalty": "ridge-saves", "own-code": "own-result", "to-repor
 
 
 def retired_questions(key: Lesson) -> Lesson | None:
-    """Return a copy of the key whose steps are its retired questions, or None if it has none."""
+    """Return the lesson `key` with only the questions that an earlier release asked and it lacks, or None."""
     ids = {step.id for step in key.questions}
     if ids.isdisjoint(SUCCESSORS.values()):
         return None
