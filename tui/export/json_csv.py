@@ -88,9 +88,9 @@ def _json_pieces(value: Any) -> Iterator[str]:
 
 
 def result_document(lab_name: str, result: AnyResult, asked: str | None = None) -> dict[str, Any]:
-    """Return a result's JSON document.
+    """Return a result as a dict for JSON, with lab, params, summary, tables, notes and credit.
 
-    Tables in `result.on_request` are left out, unless `asked` names one.
+    Tables in `result.on_request` are left out, except the table named `asked`.
     """
     tables = {}
     notes = list(warnings_first(result.notes))

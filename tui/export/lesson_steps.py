@@ -38,9 +38,9 @@ def _awaits_answer(attempt: Attempt, step: Step) -> bool:
 
 
 def prepare_step(attempt: Attempt, step: Step, state: State | None, context: Context) -> PrintedStep:
-    """Fill in a step for display in `state`, which is the step's own state or one changed by flags.
+    """Fill in a step for display in `state`, which is `step.state` after any command-line flags.
 
-    The numbers in the text follow `state`. The question always uses the step's own state.
+    The numbers in the text follow `state`. Those in the question always come from `step.state`.
     """
     evaluate = evaluator(context)
     question = questions.compute_question(attempt.lesson, step, evaluate) if step.question else None
@@ -58,9 +58,9 @@ def prepare_step(attempt: Attempt, step: Step, state: State | None, context: Con
 def step_document(
     attempt: Attempt, printed: PrintedStep, table: str | None, context: Context
 ) -> dict[str, Any]:
-    """Return a step's JSON document: its lab's result, and from format 2 on its question and text.
+    """Return a step's JSON document: its lab's result, and from lesson format 2 its question and text.
 
-    `table` names a table to include that JSON would otherwise leave out.
+    `table` names a table in `Result.on_request` to include too.
     """
     state, question = printed.state, printed.question
     if state is None or printed.hides_result:
@@ -110,9 +110,9 @@ class StepPage:
 
 
 def step_pages(attempt: Attempt, steps: Sequence[PrintedStep], context: Context) -> list[StepPage]:
-    """Compute each step's figure, and return its page.
+    """Compute each step's figure, and return a page for each step.
 
-    The labs' sentences are omitted: they may give answers.
+    The sentence that a lab shows under its chart is omitted, since it may give an answer away.
     """
     pages = []
     for index, printed in enumerate(steps):

@@ -37,7 +37,7 @@ def score_text(sheet: Sheet) -> str:
 
 
 def _paragraphs(item: SheetItem) -> Iterator[tuple[str, str]]:
-    """Yield the kind and the text of each paragraph about one question."""
+    """Yield (kind, text) for each paragraph about a question. The kind, such as "heading", sets its style."""
     if not item.possible:
         yield "heading", f"{item.id}: no points"
     elif item.points is None:

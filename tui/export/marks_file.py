@@ -52,7 +52,7 @@ def read_marks(name: str, title: str) -> list[TeacherMark]:
 
 
 def read_marks_for_editing(name: str, title: str) -> list[TeacherMark]:
-    """Check that the marks file can be written, and return its marks for this lesson, if it exists."""
+    """Return `read_marks`, or [] for a new file. Raise an InputError if the file cannot be written."""
     check_writable(Path(os.path.expanduser(name)), name)
     return list(_parse_marks(_read_or_new_table(name), name, title))
 

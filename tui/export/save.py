@@ -24,8 +24,8 @@ SUFFIXES = (".html", *FIGURE_SUFFIXES, ".csv", ".json", ".toml", ".graphml", ".g
 def check_destination(name: str, read: InputFiles, policy: Policy, *, is_handout: bool = False) -> Path:
     """Check that the file `name` may be written, and return its path.
 
-    Raise an InputError if its suffix is unknown, it is among the files that were `read`, or it holds a
-    person's work. With `is_handout`, it may replace an unedited file from `eigenlab assign`.
+    Raise an InputError if its suffix is not in SUFFIXES, it is among the files that were `read`, or it holds
+    a lesson, answers or marks. With `is_handout`, it may replace an unedited file from `eigenlab assign`.
     """
     policy.permit_writing()
     path = Path(os.path.expanduser(name))

@@ -58,7 +58,7 @@ def slides_pdf(title: str, pages: Sequence[StepPage], *, keeps_layout: bool) -> 
 
 
 def _slides(heading: str, text: _SlideText, panels: Sequence[Panel]) -> Iterator[Figure]:
-    """Yield one slide with the text above the figure, or several slides if the text is too long for that."""
+    """Yield one slide with the text above the figure, or separate slides past MAX_TEXT_WITH_FIGURE."""
     footnote = text.page.command
     with_figure = f"{footnote}    Data: {text.page.credit}" if text.page.credit else footnote
     rows = text.rows(POINTS_WITH_FIGURE)

@@ -17,7 +17,7 @@ CHART_TABLE = "chart"
 
 
 def result_with_view_tables(state: State, context: Context) -> AnyResult:
-    """Return the state's result, extended with its views' tables. Each is computed only when read."""
+    """Return the state's result plus lazy tables: each view's `costly_table`, and the chart's points."""
     result = run_lab(state.lab, state.params, context)
 
     def table() -> Columns:

@@ -145,7 +145,7 @@ def code_style() -> str:
 
 
 def formula_image(tex: str) -> str | None:
-    """Typeset TeX as an inline `img` element, or return None if it is too long or matplotlib cannot."""
+    """Typeset TeX as an inline `img` element. Return None past _MAX_FORMULA_LENGTH, or if that fails."""
     if len(tex) > _MAX_FORMULA_LENGTH:
         return None
     source = re.sub(

@@ -67,7 +67,7 @@ def _title(state: State) -> str:
 
 
 def _findings_section(scene: Scene, views: Sequence[ReportedView]) -> Iterator[str]:
-    """Yield the Findings section: the sentences of the chosen view and of the views marked as findings."""
+    """Yield the Findings section: the captions of the chosen view and of views in the section "findings"."""
     yield tag("h2", "Findings")
     yield '<dl class="findings">'
     for reported in views:
@@ -136,7 +136,7 @@ def _results_section(scene: Scene, views: Sequence[ReportedView]) -> Iterator[st
 
 
 def _tables_section(result: AnyResult, views: Sequence[ReportedView]) -> Iterator[str]:
-    """Yield the Tables section: the main tables, and the table of each costly view that was drawn."""
+    """Yield the Tables section: `result.main_tables`, and the `costly_table` of each view that was drawn."""
     main = result.main_tables or [name for name in result.tables if name != CHART_TABLE][:1]
     costly = [reported.view.name for reported in views if reported.view.costly_table and reported.pictures]
     yield tag("h2", "Tables")
