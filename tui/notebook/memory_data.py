@@ -61,20 +61,23 @@ def store_data(data: Any, first: str, params: dict[str, Any], context: Context) 
 
 
 def store_new_rows(rows: Any, context: Context) -> str:
-    """Store the rows to predict in the context, and return the name that `predict` gives them."""
+    """Store the rows to predict in `context.given`, and return their key, for the parameter `predict`."""
     context.given[_NEW_ROWS] = _as_table(rows, "predict", context)
     return _NEW_ROWS
 
 
 def store_vertex_values(values: Any, data: Any, params: Params, context: Context) -> str:
-    """Store the values to smooth in the context, and return the name that `values` gives them."""
+    """Store the values to smooth in `context.given`, and return their key, for the parameter `values`.
+
+    `data` is the graph or points as the caller passed them, whose order or index the values follow.
+    """
     assert isinstance(params, GraphParams)
     context.given[_VALUES] = _vertex_values(values, data, params, context)
     return _VALUES
 
 
 def _named_columns(params: dict[str, Any], name: str) -> list[Any]:
-    """Return the columns that a parameter names, as a list."""
+    """Return `params[name]`, which is one column's name or number or several, as a list; [] if absent."""
     value = params.get(name)
     return [] if value is None else [value] if isinstance(value, str | int) else list(value)
 
@@ -82,7 +85,7 @@ def _named_columns(params: dict[str, Any], name: str) -> list[Any]:
 def _holds_points(data: Any, params: dict[str, Any], context: Context) -> bool:
     """Guess whether a graph lab's data is a set of points, and not edges or an adjacency matrix.
 
-    `params` are the caller's keywords, some of which, such as `features`, settle the question.
+    The rules are under `data` in `api.run`. `params` are the caller's keywords, such as `features`.
     """
     if not is_frame(data):
         if not isinstance(data, np.ndarray | list | tuple):
