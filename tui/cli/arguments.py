@@ -87,9 +87,9 @@ def _lesson_request(name: str, options: Namespace, policy: Policy, headless: boo
 
 
 def _state_at(lesson: Lesson, step_index: int) -> State:
-    """Return the state on screen at a step.
+    """Return the state of the last step with a lab at or before `step_index`, which counts from 0.
 
-    Before the first step with a lab, it is that lab's default state.
+    If there is no such step, return the default state of the lesson's first lab.
     """
     if (step := lesson.lab_step(step_index)) and step.state:
         return step.state

@@ -59,7 +59,10 @@ def _handout_path(name: str, key: Lesson, policy: Policy) -> Path:
 
 
 def _key_notes(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Iterator[str]:
-    """Yield messages for the teacher: how much was tested, any warnings, and lessons with the same title."""
+    """Yield messages for the teacher: variants run per step, `handout.cautions`, and clashing titles.
+
+    `key` is the lesson with its answers, and `tried` has `handout.try_step`'s result for each step.
+    """
     for one in tried:
         if one.step.vary:
             count = min(len(one.variants), one.variant_count)
@@ -81,7 +84,7 @@ def _key_notes(key: Lesson, tried: Sequence[TriedStep], policy: Policy) -> Itera
 
 
 def _giveaway_notes(key: Lesson, tried: TriedStep, context: Context) -> Iterator[str]:
-    """Yield a warning if the same part of the step's screen shows the answer for all the values tried."""
+    """Yield a warning if one part of the step's screen shows the answer in each of `tried.variants`."""
     question = tried.step.question
     if tried.step.state is None or question is None or question.answer is None or question.predict:
         return

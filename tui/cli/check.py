@@ -15,7 +15,7 @@ MAX_SECONDS = 3600
 
 
 def check(argv: Sequence[str]) -> int:
-    """Print a task's template, or check a file against the task. Return the exit status."""
+    """Print a task's template, or check a file against the task. Return 0, or FAILED if a check fails."""
     parser = Parser("eigenlab check", "Check your own code against eigenlab's, and learn what is wrong.")
     parser.add_argument("task", choices=TASKS, type=str.lower)
     parser.add_argument("file", nargs="?", metavar="FILE", help="Your script or notebook. It is run.")

@@ -164,9 +164,10 @@ def _identity(student: Student) -> str:
 def _load_stored_work(
     key: Lesson, options: Namespace, export: Roster | None = None
 ) -> tuple[dict[Student, StudentWork], list[str]]:
-    """Return each student's stored work at the key's lesson, and notes about it. Print the notes too.
+    """Return each student's answers to the lesson `key` from the class database, and printed warnings.
 
-    `export` is the course system's table from --gradebook, if that was given.
+    They report an unanswered lesson, names without a password, and absent students. `export` is the course
+    system's table from --gradebook, if that was given.
     """
     roster = None if options.roster is None else read_roster(options.roster)
     with _open_records(options.state) as database:

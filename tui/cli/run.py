@@ -31,7 +31,7 @@ def run(request: Request, options: Namespace) -> None:
 def _outputs(request: Request, options: Namespace, context: Context) -> tuple[Iterable[str], list[str]]:
     """Compute the request and save any files.
 
-    Return the pieces of standard output, and the notes to print.
+    Return the pieces of standard output, and the lines for standard error, such as "saved NAME".
     """
     state, attempt = request.state, request.attempt
     output_format = options.format or ("" if options.save else "text")
@@ -128,7 +128,10 @@ def _format_result(output_format: str, state: State, table: str | None, context:
 
 
 def _require_one_result(attempt: Attempt, index: int | None) -> None:
-    """Raise an InputError unless the lesson, or its step at `index`, has one result that may be shown."""
+    """Raise an InputError unless the step at `index` has a lab, and is not an unanswered prediction.
+
+    `index` counts from 0. None means the whole lesson, which must then have a single step.
+    """
     steps = attempt.lesson.steps
     if index is None and len(steps) > 1:
         raise InputError(

@@ -30,7 +30,7 @@ class ProgressLine(Context):
         self._is_shown = False
 
     def progress(self, fraction: float, stage: str = "") -> None:
-        """Record the latest progress, and redraw the bar if enough time has passed."""
+        """Record the `fraction` done, from 0 to 1, and the name of the `stage`, and call `show`."""
         self._latest = fraction, stage
         self.show()
 
