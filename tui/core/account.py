@@ -23,7 +23,7 @@ class Account(Protocol):
     in_browser: bool  # a browser has no command line, so messages give no advice about ssh
 
     def history(self, lesson: str, file: str) -> tuple[list[Any], dict[str, str]]:
-        """Return the student's events as JSON, and their drafts, for the lesson with this title and file."""
+        """Return the student's answers and notices as JSON, and drafts, for this lesson title and file."""
 
     def add_events(self, lesson: str, events: list[Any]) -> list[Any]:
         """Append JSON events to the history of the lesson with this title, and return the history."""
@@ -32,7 +32,7 @@ class Account(Protocol):
         """Store unsent text for the question `id` of the lesson with this title. Empty text removes it."""
 
     def sheets(self, since: float = 0) -> list[str]:
-        """Return, as JSON and newest first, the marked sheets that the student got back after `since`."""
+        """Return the student's marked sheets as JSON, newest first, from after `since` (epoch seconds)."""
 
     def is_withheld(self, lesson: str, id: str) -> bool:
         """Return whether the teacher has asked the question `id` and not yet revealed its answer.

@@ -38,7 +38,7 @@ def _quoted(word: str) -> str:
 
 
 def parse_pin(params: Params, changes: Iterable[str]) -> Params:
-    """Return `params` with each NAME=VALUE argument of --pin applied."""
+    """Return the parameters of the comparison result: `params`, with each NAME=VALUE of --pin applied."""
     known = fields(type(params))
     values = {}
     for change in changes:

@@ -73,7 +73,7 @@ class Cache:
         return value
 
     def shrink(self) -> None:
-        """Remove the values that are cheap to compute again, apart from the most recently used ones."""
+        """Remove values computed in under CHEAP_SECONDS, except the RECENT_ENTRIES most recently used."""
         for key in list(self._entries)[:-RECENT_ENTRIES]:
             if self._entries[key].seconds < CHEAP_SECONDS:
                 del self._entries[key]

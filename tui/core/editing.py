@@ -92,7 +92,7 @@ def step_value(field: Field, value: Any, direction: int) -> Any:
 
 
 def _next_number(field: Field, number: float, direction: int) -> float:
-    """Return the number one step up (1) or down (−1), by a fixed step or to the next round number."""
+    """Return the number one step up (1) or down (−1): by `field.info.step`, or along _ROUND_DIGITS × 10ᵏ."""
     if isinstance(field.info.step, int | float):
         # Without the rounding, 0.1 + 0.2 would show all its digits.
         return float(f"{round(number + direction * field.info.step, 12):.12g}")

@@ -44,7 +44,7 @@ class InputFiles:
             self._paths.add(os.path.realpath(path))
 
     def add_state(self, state: State) -> None:
-        """Add the files that a state reads, including those of its pinned result and its report."""
+        """Add the files that a state reads, including those of its comparison (`pinned`) and its report."""
         for file in state.report.files:
             self.add(file)
         for params in (state.params, state.pinned):

@@ -56,7 +56,7 @@ class Result(Generic[P, D]):
 
     @cached_property
     def table_heads(self) -> dict[str, Columns]:
-        """Return the first rows of the tables whose cells a lesson's placeholders can name."""
+        """Return the first LESSON_ROWS rows of each of the LESSON_TABLES, for a lesson's placeholders."""
         return {
             name: {column: cells[:LESSON_ROWS] for column, cells in self.table(name).items()}
             for name in LESSON_TABLES
@@ -77,7 +77,7 @@ class CursorAxis:
     log: bool = False
 
     def nearest(self, value: float | None) -> int:
-        """Return the index of the axis value nearest to `value`, or the default index if it is None."""
+        """Return the index of the value nearest `value` (in ratio on a log axis), or the default for None."""
         if value is None:
             return self.default_index
         if isinstance(self.values, range):

@@ -40,7 +40,7 @@ def with_labels(text: str, model: type[Params]) -> str:
 
 
 def suggestion(values: Mapping[str, Any], separator: str = ", ") -> Message:
-    """Return a Message that lists these parameters with their values, for a front end to word."""
+    """Return a Message listing these parameters and values, for `with_flags` or `with_labels` to format."""
     parts: list[str | Parameter] = []
     for name, value in values.items():
         parts += [separator, Parameter(name, value)]

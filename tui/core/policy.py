@@ -28,7 +28,7 @@ class Policy:
 
     @property
     def own_folder(self) -> Path | None:
-        """Return the folder of a guest's own files, or None unless the class has a roster."""
+        """Return the folder of a guest's (a class member's) own files, or None unless there is a roster."""
         return self.account.folder if self.account else None
 
     @property

@@ -128,7 +128,7 @@ def load_file(name: str, context: Context, read: Callable[[bytes, str], T], *, k
 
 
 def read_bytes(name: str, context: Context) -> bytes:
-    """Read a file, standard input or a named data set, within the limit on size."""
+    """Read a file, standard input ("-") or a data set. Raise an InputError past `limits.file_bytes`."""
     return _find_source(name, context).read()
 
 
