@@ -161,9 +161,9 @@ def _may_be_labels(cells: Row, is_wide: bool) -> bool:
 
 
 def _square_entries(square: _SquareMatrix, entry_rows: CellGrid) -> Floats | None:
-    """Return the entries as (n, n) numbers, with NaN where missing; or None if words show it is no matrix.
+    """Return the entries as (n, n) numbers, with NaN where missing; or None if any is an unreadable word.
 
-    A few words in what is certainly a matrix raise an InputError, whose line comes from `entry_rows`.
+    If `square.certain` and at most a tenth are words, raise an InputError with a line from `entry_rows`.
     """
     numbers, strays = parse_entries(square.entries, with_marks=square.certain)
     if not strays.any():
@@ -176,9 +176,10 @@ def _square_entries(square: _SquareMatrix, entry_rows: CellGrid) -> Floats | Non
 
 
 def _is_unlike_edge_list(matrix: Floats) -> bool:
-    """Return whether a small square of numbers would make little sense as an edge list.
+    """Return whether a small n×n square of numbers is likelier an adjacency matrix than an edge list.
 
-    Read as edges, it would be mostly loops, repeated edges or weights of 0.
+    It is if it has only 0 and 1, or a zero diagonal and n > 2; or if it is symmetric with a zero diagonal, a
+    fraction in its first two columns, or n > 3. For n = 1 the entry must be 0.
     """
     n = len(matrix)
     zero_diagonal = not matrix.diagonal().any()

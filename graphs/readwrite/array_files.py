@@ -134,7 +134,7 @@ def _label_key(arrays: Mapping[str, Any], n: int) -> str | None:
 def _entries(matrix: Any, file: DataFile, options: ReadOptions) -> tuple[Any, Any, Any]:
     """Return the row indices, column indices and values of a dense or sparse matrix's nonzero entries.
 
-    Raise an InputError if they make more edges than the file's limit. The values are 1 if `options` turns
+    Raise an InputError if they make more edges than `file.limits.edges`. The values are 1 if `options` turns
     weights off.
     """
     count = int(matrix.count_nonzero() if sparse.issparse(matrix) else np.count_nonzero(matrix))
@@ -148,7 +148,7 @@ def _entries(matrix: Any, file: DataFile, options: ReadOptions) -> tuple[Any, An
 
 
 def _is_edge_array(matrix: Any) -> bool:
-    """Return whether the array seems to list edges between numbered vertices: (m, 2), (m, 3) or (2, m)."""
+    """Return whether an (m, 2), (m, 3) or (2, m) array lists edges: ends are integers ≥ 0, and some > 1."""
     if sparse.issparse(matrix) or not (matrix.shape[1] <= 3 or len(matrix) == 2):
         return False
     ends = matrix[:, :2] if matrix.shape[1] <= 3 else matrix

@@ -45,7 +45,7 @@ class ArcCollector:
         self._weight_fields: dict[str, tuple[array[int], list[str]]] = {}
 
     def add_vertex(self, vertex_id: str | None, fields: Mapping[str, str]) -> None:
-        """Add a vertex with its label and attributes as `fields`. Its id must be given, and be new."""
+        """Add a vertex with its label and attributes as `fields`. A None or repeated id is an InputError."""
         if vertex_id is None or vertex_id in self._vertex_fields:
             fault = (
                 "a vertex with no id"
@@ -116,7 +116,7 @@ class ArcCollector:
         )
 
     def _weight_names(self) -> list[str]:
-        """Return the names of the edge fields that give the weights, or [] if the graph has no weights.
+        """Return the edge fields named value and weight, or else the only numeric field, or else [].
 
         If an edge has several of these fields, the last in the list counts.
         """
@@ -127,7 +127,10 @@ class ArcCollector:
         return usual or (others if len(others) == 1 else [])
 
     def _weights(self, names: list[str]) -> tuple[Floats, list[str]]:
-        """Return each edge's weight from the fields with these `names`, or 1 if it has none; and notes."""
+        """Return each edge's weight from the fields with these `names`, or 1 if it has none; and notes.
+
+        The notes name the field unless it is called weight, and count the edges that were given 1.
+        """
         texts: list[str | None] = [None] * self._edge_count
         for name in names:
             for edge, value in zip(*self._weight_fields[name], strict=True):

@@ -21,7 +21,7 @@ def data_lines(text: str) -> Iterator[str]:
 
 
 def first_data_lines(text: str) -> list[str]:
-    """Return the first lines that are neither blank nor comments, stripped, for inferring the layout."""
+    """Return the first LAYOUT_ROWS lines that are neither blank nor comments, stripped."""
     return [line.strip() for line in islice(data_lines(text), LAYOUT_ROWS)]
 
 
@@ -55,7 +55,7 @@ def count_matches(pattern: str, text: str) -> int:
 
 
 def check_markers(text: str, file: DataFile, *, vertex: str, edge: str) -> None:
-    """Raise an InputError if a text has more vertices or edges than the file's limits, without parsing it.
+    """Raise an InputError if a text has more vertices or edges than `file.limits`, without parsing it.
 
     `vertex` and `edge` are regular expressions that match once for each, such as `<edge\\s`.
     """

@@ -120,10 +120,9 @@ def _first_two_columns(grid: CellGrid, header: Row | None, candidates: list[int]
 
 
 def _check_not_binary_matrix(grid: CellGrid, candidates: list[int], ends: tuple[int, int]) -> None:
-    """Raise an InputError if the grid is a matrix of 0 and 1 that a few words kept from being read as one.
+    """Raise an InputError if an end column and another hold only 0 and 1, as in a matrix with stray words.
 
-    `candidates` are the indices of the columns in use, and `ends` those of the two that were taken for the
-    ends.
+    `candidates` are the indices of the columns in use, and `ends` those of the two taken for the edges' ends.
     """
     if len(grid) < 3:
         return
@@ -167,10 +166,9 @@ def _ends_come_first(grid: CellGrid, candidates: list[int], *, has_header: bool)
 
 
 def _choose_weight(grid: CellGrid, names: Row, others: list[int]) -> tuple[int | None, list[str]]:
-    """Return the index of the weight column, or None, and notes for the user.
+    """Return the index of the weight column, or None, and notes that name it and the unused columns.
 
-    `names` has each column's heading or a blank. `others` are the indices of the columns besides the two
-    ends.
+    `names` has each column's heading or a blank. `others` are the indices of the columns besides the ends.
     """
 
     def title(index: int) -> str:
@@ -193,7 +191,7 @@ def _choose_weight(grid: CellGrid, names: Row, others: list[int]) -> tuple[int |
 
 
 def _weight_by_name(grid: CellGrid, names: Row, others: list[int]) -> int | None:
-    """Return the index among `others` of a column with a name such as weight or count, or None."""
+    """Return the column index, one of `others`, whose name is weight, count or the like; or None."""
     index = find_name(_WEIGHT_NAME, names)
     if index in others:
         return index
@@ -202,7 +200,7 @@ def _weight_by_name(grid: CellGrid, names: Row, others: list[int]) -> int | None
 
 
 def _weight_by_content(grid: CellGrid, names: Row, others: list[int]) -> int | None:
-    """Return the index among `others` of the only numeric column, or None.
+    """Return the only column index in `others` whose cells are mostly numbers, or None.
 
     In a file without a header, return the first of `others` if it is numeric.
     """
@@ -230,7 +228,7 @@ def _is_mostly_numbers(cells: Cells) -> bool:
 
 
 def _holds_times_or_labels(cells: Cells, name: str) -> bool:
-    """Return whether a numeric column holds times or labels, judged by its name or else by its range."""
+    """Return whether a numeric column's name suggests times or labels; or, unnamed, it fits _TIME_RANGES."""
     if name:
         return _TIME_OR_LABEL_NAME.fullmatch(alphanumeric(name)) is not None
     sample = cells.sample()

@@ -210,7 +210,7 @@ def _notes_on_possible_neighbours(grid: CellGrid) -> list[str]:
 
 
 def _parse_weights(grid: CellGrid, index: int) -> tuple[Floats, list[str]]:
-    """Return the weights in the column at `index`, with 1 for a blank cell, and notes for the user.
+    """Return the weights in the column at `index`, with 1 for a blank cell, and notes on how they were read.
 
     Raise an InputError if a cell is not a finite number.
     """
@@ -255,11 +255,11 @@ class _CountedEdges(NamedTuple):
 
 
 def _without_counts(grid: CellGrid, options: ReadOptions) -> _CountedEdges:
-    """Remove a first row that counts the vertices and edges: `n m`, `m n`, `n n m` or `n m flag`.
+    """Remove a first row that counts the vertices and edges, in a form that `_declared_vertices` accepts.
 
-    Return the remaining rows and the vertex count n; or the whole grid and None if there is no such row. m
-    must equal the number of other rows. If the row could also be an edge, an InputError is raised, unless the
-    user said that the rows are edges.
+    Return the remaining rows and the vertex count n; or the whole grid and None if there is no such row. A
+    row that could also be an edge is kept if the user said that the rows are edges, and kept with a warning
+    if it reads `m n`. Otherwise such a row raises an InputError.
     """
     if len(grid) < 3 or len(grid.columns) < 2:
         return _CountedEdges(grid)
@@ -305,10 +305,10 @@ def _without_counts(grid: CellGrid, options: ReadOptions) -> _CountedEdges:
 
 
 def _declared_vertices(numbers: list[int], body: CellGrid) -> int | None:
-    """Return the vertex count among the `numbers` of a first row, or None if they are not counts.
+    """Return the vertex count n if a first row's `numbers` are `n n m`, `n m [flag]`, `m n` or `n`; or None.
 
-    They are counts if one of them is the number of edges in `body`, the rows below, or if there is just one
-    number and it is not.
+    m must be the number of rows in `body`, and a lone n must not. In `n m`, m may be half the rows if they
+    list each edge both ways.
     """
     edge_count = len(body)
     match numbers:
@@ -388,7 +388,7 @@ def _number_vertices(tails: Cells, heads: Cells, file: DataFile) -> _Vertices:
     """Give each distinct label in the two columns an index, and return the labels and each row's two indices.
 
     Labels stay as written, except that accents are normalised and a whole number such as 1.0 becomes 1. Too
-    many labels for the file's limit raise an InputError.
+    many labels for `file.limits` raise an InputError.
     """
     if numbered := _index_whole_number_labels(tails, heads, file):
         return numbered
@@ -448,7 +448,7 @@ def _standard_spellings(cells: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _notes_on_stray_labels(labels: list[str]) -> list[str]:
-    """Return a warning if a few labels, such as NaN or #N/A, are the only ones that are not integers."""
+    """Return a warning if some labels, but at most _STRAY_SHARE, are not all digits, such as #N/A."""
     strays = list(filterfalse(str.isdecimal, labels))
     if not 0 < len(strays) <= _STRAY_SHARE * len(labels):
         return []

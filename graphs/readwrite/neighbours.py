@@ -57,7 +57,11 @@ def neighbour_lists_from_grid(grid: CellGrid, file: DataFile) -> Arcs:
 
 
 def guess_neighbour_lists(text: str, file: DataFile) -> Arcs | None:
-    """Return the arcs if the text shows that it lists neighbours, and not edges. Else return None."""
+    """Return the arcs if the text lists each vertex's neighbours, and not edges. Else return None.
+
+    Colons, a header or networkx's preamble show this. Otherwise the rows must pass `_could_be_lists`, and
+    also `_lists_every_vertex` unless the file is named .adjlist.
+    """
     sample_lines = first_data_lines(text)
     first_rows = list(_rows(sample_lines, sample_lines))
     if not first_rows:
@@ -146,8 +150,8 @@ def _could_be_lists(rows: list[Row]) -> bool:
 def _lists_every_vertex(rows: Iterable[Row], file: DataFile) -> bool:
     """Return whether the rows are complete lists of neighbours, and not edges with whole-number weights.
 
-    Every label must start exactly one row. If all rows are short, each edge must also be listed at both its
-    ends.
+    Every label must start exactly one row. If each row has one or two neighbours, each edge must also be
+    listed at both its ends, and the graph must not be a triangle.
     """
     neighbours_of: dict[str, Row] = {}
     lengths = set()

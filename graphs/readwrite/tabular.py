@@ -109,7 +109,7 @@ def as_delimited_text(text: str) -> tuple[str, bool]:
 
 
 def _ends_and_weight(line: re.Match[str]) -> str:
-    """Return a line such as `a b {'weight': 2}`, matched by _LINE_WITH_ATTRIBUTES, as `a b 2`."""
+    """Return a matched line such as `a b {'weight': 2}` as `a b 2`. A dict with no weight is dropped."""
     weight = _WEIGHT_ATTRIBUTE.search(line["attributes"] or "")
     return line["ends"] + weight[1] if weight else line["ends"]
 

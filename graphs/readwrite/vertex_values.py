@@ -44,8 +44,7 @@ class VertexValues:
 def attribute_values(graph: Graph, attribute: str) -> VertexValues:
     """Parse the graph's vertex attribute named `attribute` as numbers.
 
-    A few words become NaN, with a warning. Raise an InputError if there are at least as many words as
-    numbers.
+    Words become NaN, with a warning. Raise an InputError if there are at least as many words as numbers.
     """
     texts = [text.strip() for text in graph.attributes[attribute]]
     subject = f"The attribute {quoted(attribute)}"
@@ -215,7 +214,7 @@ def _value_column(body: CellGrid, header: Row | None, vertex_column: int) -> Col
 
 
 def _require_usable(values: Floats, subject: str) -> None:
-    """Raise an InputError about `subject` if all the values are NaN, or one is too large to square."""
+    """Raise an InputError about `subject` if all values are NaN, or one exceeds _LARGEST_VALUE in size."""
     if np.isnan(values).all():
         raise InputError(f"{subject} has no value at all. Give at least one vertex a number.")
     if (largest := np.nanmax(abs(values))) > _LARGEST_VALUE:
