@@ -48,10 +48,10 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
 
 
 def best_agreement(graph: Graph, groups: Ints, attribute: str = "") -> Agreement | None:
-    """Return the agreement of the clusters `groups` with a vertex attribute.
+    """Return the adjusted Rand index of the clusters `groups` and a vertex attribute, with its name.
 
     `attribute` is matched in any letter case, and an unknown name raises InputError. If it is empty, use the
-    attribute that agrees best. Return None if no attribute divides the vertices into groups.
+    best attribute that has from 2 to m/2 distinct values on m vertices. Return None if there is none.
     """
     agreements = []
     for name in _matching_attributes(graph, attribute) if attribute else graph.attributes:

@@ -61,7 +61,7 @@ def bisect(splitter: Splitter, known: Split) -> Bisection:
 
 
 def best_conductance(lowest: Spectrum) -> float | None:
-    """Return the least conductance of all cuts of the spectrum's graph, or None if it is too large to try."""
+    """Return the least conductance of any cut of the graph, or None past _MOST_EXHAUSTIVE_VERTICES."""
     if lowest.graph.n > _MOST_EXHAUSTIVE_VERTICES:
         return None
     return least_conductance(lowest.graph) if component_count(lowest) == 1 else 0.0

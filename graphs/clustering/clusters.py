@@ -58,10 +58,6 @@ def cluster(
         The seed of k-means.
     laplacian : str
         "normalized", "random-walk" or, unless `regularize` is True, "combinatorial".
-    limits : Limits
-        The largest graph and the most work that are accepted.
-    monitor : Monitor
-        Receives progress and first estimates, and may cache results. By default it does nothing.
 
     Returns
     -------
@@ -128,7 +124,7 @@ def _cluster_points(splitter: Splitter, k: int | None, regularize: bool, order: 
 
 
 def _cluster_given_k(splitter: Splitter, k: int, regularize: bool | None, order: VertexOrder) -> Clustering:
-    """Cluster a network into `k` clusters, regularising only if that is asked for or clearly better."""
+    """Split a network into `k` clusters. If `regularize` is None, `is_clearly_worse` decides on it."""
     split = plain = splitter.split(k, bool(regularize))
     if regularize is None and plain.splits_components and _may_be_clearly_beaten(plain):
         try:
@@ -143,7 +139,7 @@ def _cluster_given_k(splitter: Splitter, k: int, regularize: bool | None, order:
 
 
 def _may_be_clearly_beaten(plain: Split) -> bool:
-    """Return whether the bound on modularity leaves room for clusters clearly better than `plain`."""
+    """Return whether `plain` `is_clearly_worse` than the upper bound on modularity at its K."""
     highest = (
         1 - 1 / plain.k if plain.trimmed.tiny_components else modularity_bound(plain.lowest.values, plain.k)
     )

@@ -51,7 +51,7 @@ class TrimmedGraph:
 
 
 def trim_tiny_components(graph: Graph, k: int, monitor: Monitor) -> TrimmedGraph:
-    """Leave out the components with under n/20K vertices, where `k` is the number of clusters K.
+    """Leave out the components with under n/(20K) vertices, where `k` is the number of clusters K.
 
     Keep every component if fewer than K vertices would remain, or under half of a point set: its shapes then
     lie in the small components themselves.

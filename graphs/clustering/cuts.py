@@ -51,7 +51,8 @@ class SweepCut:
 def sweep_cut(graph: Graph, scores: Floats) -> SweepCut:
     """Sort the vertices by their (n,) `scores`, and find the conductance of the cut after each vertex.
 
-    Scores that differ only by rounding error are ordered by label.
+    Conductance is the weight cut over the smaller side's volume (its sum of degrees). Scores that differ only
+    by rounding error are ordered by label.
     """
     by_score = np.argsort(scores)
     level = np.cumsum(np.diff(scores[by_score], prepend=-np.inf) > TIE * abs(scores).max())

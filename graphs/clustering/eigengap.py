@@ -84,7 +84,9 @@ def find_eigengap(
 def clear_gaps(
     values: Floats, n: int, isolated_vertices: int = 0, *, of_points: bool = False
 ) -> tuple[int, ...]:
-    """Return each K from 2 after which the gap between eigenvalues stands out, the clearest first.
+    """Return each K ≥ 2 whose gap, from eigenvalue K to K + 1, passes `_stands_out`; the widest first.
+
+    Eigenvalues count from 1. Past K = _FEW_CLUSTERS, a gap is ranked at half its width.
 
     Parameters
     ----------
@@ -95,7 +97,7 @@ def clear_gaps(
     isolated_vertices : int
         The number of vertices with no edge, whose eigenvalues 0 do not count as clusters.
     of_points : bool
-        Whether the graph joins near points. A gap at a large K must then pass a stricter test.
+        Whether the graph joins near points. Past _FEW_CLUSTERS, a gap's ratio must then exceed _CHANCE_RATIO.
 
     Examples
     --------
@@ -121,9 +123,11 @@ def clear_gaps(
 
 
 def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
-    """Return whether the gap after eigenvalue `k` stands out, by its ratio or by its width.
+    """Return whether the gap from eigenvalue `k` to k + 1, counted from 1, is evidence of k clusters.
 
-    `heights` are the eigenvalues less the first, `gaps` their differences, and `n` counts the vertices.
+    It is if the ratio of the two heights exceeds _DECISIVE_RATIO, or exceeds _PEAK_RATIO at the widest gap
+    nearby, or if the gap `_is_far_wider`. `heights` are the eigenvalues less the first, `gaps` their
+    differences, and `n` counts the vertices.
     """
     gap = gaps[k - 1]
     below, above = heights[k - 1 : k + 1]
@@ -145,9 +149,10 @@ def _stands_out(k: int, gaps: Floats, heights: Floats, n: int) -> bool:
 
 
 def _is_far_wider(k: int, gaps: Floats, n: int, ratio: float, skipped_gaps: int) -> bool:
-    """Return whether the gap after eigenvalue `k` is far wider than all but the next `skipped_gaps` gaps.
+    """Return whether the gap after eigenvalue `k`, from 1, is `_margin(k)` times as wide as any other.
 
-    `ratio` is that of eigenvalue k + 1 to eigenvalue k.
+    Gap 1, the next `skipped_gaps` and the spectrum's upper half are ignored. The gap's width over the mean of
+    the next _NEARBY_GAPS, times `ratio` (eigenvalue k + 1 over k), must also exceed _LEAST_CONTRAST.
     """
     gap = gaps[k - 1]
     start = k + skipped_gaps
@@ -155,7 +160,7 @@ def _is_far_wider(k: int, gaps: Floats, n: int, ratio: float, skipped_gaps: int)
     nearby = later[later > 0][:_NEARBY_GAPS]
     if len(nearby) < _FEWEST_NEARBY_GAPS:
         return False
-    # The gaps search_among the highest eigenvalues say nothing of clusters.
+    # The gaps among the highest eigenvalues say nothing of clusters.
     later_in_lower_half = later[: max(n // 2 - start, _FEWEST_NEARBY_GAPS + 1)]
     widest_other = max(gaps[1 : k - 1].max(initial=0), later_in_lower_half.max())
     contrast = ratio * gap / nearby.mean()
@@ -175,7 +180,7 @@ def _margin(k: int) -> float:
 def _search(
     trimmed: TrimmedGraph, regularize: bool, given: int | None, limits: Limits, monitor: Monitor
 ) -> Eigengap:
-    """Search a few eigenvalues for gaps, and then more if that could change the answer and is affordable."""
+    """Search the `pair_count` lowest eigenvalues for gaps, then _MOST_PAIRS if useful and affordable."""
     graph = trimmed.graph
     isolated_vertices = 0 if regularize else int(np.sum(graph.degrees == 0))
 

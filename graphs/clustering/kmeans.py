@@ -183,7 +183,8 @@ def _fill_empty_groups(groups: Ints, distances: Floats, k: int) -> None:
 def _initial_centres(extended: Floats, k: int, runs: int, rng: np.random.Generator) -> Floats:
     """Return the (runs, k, d) centres of greedy k-means++, for points as in `_squared_distances`.
 
-    Each centre is the best of a few points, which are drawn by their distance from the earlier centres.
+    Each centre is the one of 2 + ⌊ln k⌋ candidates that lowers the inertia most. Candidates are drawn in
+    proportion to their squared distance from the nearest earlier centre.
     """
     points = extended[:-2].T
     chosen = np.empty((runs, k), np.intp)

@@ -57,7 +57,10 @@ def _vertices_that_gain(adjacency: Any, degrees: Floats, groups: Ints) -> Ints:
 
 
 def _move_in_turn(adjacency: Any, degrees: Floats, groups: Ints, vertices: Ints) -> bool:
-    """Move each of `vertices` that still gains, changing `groups` in place. Return whether any moved."""
+    """Move each of `vertices` in turn to the adjacent cluster that raises modularity most, if any does.
+
+    A vertex that is alone in its cluster stays. Change `groups` in place, and return whether any moved.
+    """
     total = degrees.sum()
     volumes = np.bincount(groups, degrees)
     sizes = np.bincount(groups)

@@ -95,9 +95,9 @@ def search_modularity(
 
 
 def split_at_decisive_gap(splitter: Splitter, eigengap: Eigengap) -> Split | None:
-    """Return the plain clusters at the clearest gap if `modularity_bound` proves that no K is much better.
+    """Return the unregularised clusters at the clearest gap, if they reach GAP_SHARE of `modularity_bound`.
 
-    Otherwise return None, and a search is needed.
+    Otherwise, or if there are tiny components, return None, and a search is needed.
     """
     if not eigengap.clear or eigengap.trimmed.tiny_components:
         return None
@@ -124,18 +124,18 @@ def modularity_bound(values: Floats, k: int | None = None) -> float:
 
 
 def is_clearly_worse(plain: Split, regularized_modularity: float) -> bool:
-    """Return whether the `plain` clusters score so far below `regularized_modularity` as to be replaced.
+    """Return whether `plain` has under 85% of `regularized_modularity`, and is over 0.05 below it.
 
-    The sweep minimises conductance and not modularity, so it is allowed a wider margin.
+    For a sweep cut the share is 60%, because the sweep minimises conductance and not modularity.
     """
     share = 0.6 if plain.is_sweep else 0.85
     return plain.modularity < min(share * regularized_modularity, regularized_modularity - 0.05)
 
 
 def _rank(split: Split) -> tuple[float, int]:
-    """Return a sort key that is greatest for the best split.
+    """Return a sort key that is greatest for the split of highest modularity.
 
-    Regularising must gain a little modularity, and a tie goes to the lower K.
+    A regularised split is docked _LEAST_GAIN, and a tie goes to the lower K.
     """
     return round(max(split.modularity, 0) - _LEAST_GAIN * split.regularized, 9), -split.k
 
@@ -161,7 +161,7 @@ class _Search:
         self._best_at_gap: dict[int, Split] = {}
 
     def scan(self, regularize: bool, monitor: Monitor) -> None:
-        """Try ever larger K with one method, until modularity has clearly fallen or has stopped rising."""
+        """Try ever larger K until modularity `_has_fallen` or, past _USUAL_MAX_K, stops rising."""
         self._methods.append(regularize)
         n = self._trimmed.graph.n
         components = self._trimmed.kept_components
@@ -181,7 +181,7 @@ class _Search:
             scores.append(self._try(k, regularize))
 
     def refine(self) -> None:
-        """Bisect the intervals between the best K and its neighbours among those tried, a few times."""
+        """Try the K half way from the best K to the nearest tried on each side, _REFINEMENTS times."""
         for _ in range(_REFINEMENTS):
             best = self.best_split.k
             tried = {k for k, _ in self.trials}
@@ -242,19 +242,19 @@ class _Search:
         return ample if self._can_afford(ample) else pair_count(graph, k)
 
     def _can_afford(self, count: int) -> bool:
-        """Return whether `count` eigenvectors fit well within the limit on memory."""
+        """Return whether `count` eigenvectors take at most a quarter of `limits.cells`."""
         return self._trimmed.graph.n * count <= self._splitter.limits.cells / 4
 
 
 def _has_fallen(scores: list[float]) -> bool:
-    """Return whether the last few modularities are all well below the highest."""
+    """Return whether the last _PATIENCE modularities are all over 5% and over 0.02 below the highest."""
     if len(scores) <= _PATIENCE:
         return False
     return max(scores[-_PATIENCE:]) < min(0.95 * max(scores), max(scores) - 0.02)
 
 
 def _still_rises(scores: list[float]) -> bool:
-    """Return whether the last modularity is clearly above all the earlier ones."""
+    """Return whether the last modularity is over _LEAST_RISE times each earlier one."""
     return len(scores) < 2 or scores[-1] > _LEAST_RISE * max(scores[:-1])
 
 
@@ -265,7 +265,10 @@ def _tiny_share(splitter: Splitter, trimmed: TrimmedGraph) -> float:
 
 
 def _trimmed_for_search(splitter: Splitter, eigengap: Eigengap) -> TrimmedGraph:
-    """Trim the graph's tiny components, but keep the larger of them if they hold much of the volume."""
+    """Trim the graph's tiny components, but keep the larger so as to lose at most _MOST_TINY_SHARE.
+
+    That share is of the volume. No more than _MOST_COMPONENTS are kept.
+    """
     graph = splitter.graph
     k = eigengap.suggested
     trimmed = trim_tiny_components(graph, k, splitter.monitor)

@@ -37,7 +37,7 @@ class PartitionMeasures:
 
     @property
     def is_lopsided(self) -> bool:
-        """Return whether all groups but the largest hold under a quarter of their even share of vertices."""
+        """Return whether the K − 1 smaller groups together hold under a quarter of (K − 1)n/K vertices."""
         k = len(self.sizes)
         n = self.sizes.sum()
         return bool(4 * k * (n - self.sizes.max()) < (k - 1) * n)
@@ -54,7 +54,7 @@ class Bridges:
 
 
 def find_bridges(graph: Graph, is_cut: Bools) -> Bridges:
-    """Return the edges in the (m,) mask `is_cut`, and their ends.
+    """Return the cut edges in the (m,) mask `is_cut`, heaviest first, and their ends, by cut weight.
 
     Among edges of equal weight, those whose ends have more cut weight come first.
     """
@@ -67,7 +67,7 @@ def find_bridges(graph: Graph, is_cut: Bools) -> Bridges:
 
 
 def measure_partition(graph: Graph, groups: Ints) -> PartitionMeasures:
-    """Measure the partition of a graph into `groups`."""
+    """Return the cut edges and each group's size, volume and conductance. `groups` (n,) counts from 0."""
     k = int(groups.max()) + 1
     end_groups = groups[graph.edges]
     is_cut = end_groups[:, 0] != end_groups[:, 1]

@@ -57,8 +57,8 @@ class PointGroups:
 def group_points(splitter: Splitter, k: int | None, regularize: bool) -> PointGroups:
     """Cluster a point set into `k` clusters, or choose K if `k` is None.
 
-    Tiny clusters are set aside as outliers if clustering the other points then finds more groups of a real
-    size. Each outlier joins the cluster of its nearest point.
+    The `_tiny_clusters` are set aside as outliers if clustering the other points then finds more clusters
+    that are not tiny. Each outlier joins the cluster of its nearest point.
     """
     graph = splitter.graph
     whole = inner = _cluster_all(splitter, k, regularize)
@@ -114,7 +114,7 @@ def has_valleys(split: Split, coarse: Ints) -> bool:
 
 
 def _has_wide_gap(split: Split) -> bool:
-    """Return whether the gap after eigenvalue K is far wider than those that follow."""
+    """Return whether the gap after eigenvalue K, from 1, is over _WIDE_GAP times the next ten's mean."""
     gaps = np.diff(split.lowest.values[split.k - 1 : split.k + 11])
     return len(gaps) > 1 and bool(gaps[0] > _WIDE_GAP * gaps[1:].mean())
 
@@ -175,9 +175,10 @@ def _eigenvalue_ratios(values: Floats) -> Floats:
 
 
 def _k_at_greatest_ratio(eigengap: Eigengap) -> tuple[int, PointCriterion]:
-    """Return the K with by far the greatest ratio of eigenvalue K + 1 to eigenvalue K, and "step".
+    """Return the K ≤ _MOST_BY_STEP with the greatest ratio of eigenvalue K + 1 to eigenvalue K, and "step".
 
-    If no ratio is large, return the default K and "default".
+    K is 2 unless that ratio is over 1.5 times K = 2's. If no ratio exceeds _LEAST_STEP, return
+    `eigengap.suggested` and "default".
     """
     steps = _eigenvalue_ratios(eigengap.lowest.values)[
         : min(_MOST_BY_STEP, eigengap.trimmed.graph.n // 2) + 1
@@ -189,7 +190,10 @@ def _k_at_greatest_ratio(eigengap: Eigengap) -> tuple[int, PointCriterion]:
 
 
 def _candidate_ks(eigengap: Eigengap, fewest: int, most: int) -> list[int]:
-    """Return the few K from `fewest` to `most` with the greatest eigenvalue ratios, the largest K first."""
+    """Return up to _MOST_CANDIDATES values of K from `fewest` to `most` to test for valleys, largest first.
+
+    They have the greatest K(r − 1), where r is eigenvalue K + 1 over eigenvalue K, and r > 1.25 + 1.5/K.
+    """
     steps = _eigenvalue_ratios(eigengap.lowest.values)
     ks = np.arange(fewest, min(most + 1, len(steps), MOST_SUGGESTED + 1))
     # In a uniform plane eigenvalue K is about proportional to K, so steps shrink as 1 + 1/K.
@@ -199,7 +203,7 @@ def _candidate_ks(eigengap: Eigengap, fewest: int, most: int) -> list[int]:
 
 
 def _tiny_clusters(split: Split) -> Bools:
-    """Return for each cluster whether it has only a few points, and under a third of an even share."""
+    """Return for each cluster whether it has at most _MOST_OUTLIERS points, and fewer than n/(3K)."""
     sizes = np.bincount(split.groups)
     return np.asarray((sizes <= _MOST_OUTLIERS) & (3 * split.k * sizes < split.graph.n))
 

@@ -228,7 +228,7 @@ def _search_note(search: ModularitySearch, eigengap: Eigengap, no_gap: str) -> s
 
 
 def _regularizing_notes(result: Clustering) -> list[str]:
-    """Return notes on the effect of regularising, or none for plain clusters."""
+    """Return notes on τ, the modularity gained and any vanishing eigenvectors; [] if not regularised."""
     lowest = result.split.lowest
     if not isinstance(lowest, RegularizedSpectrum):
         return []

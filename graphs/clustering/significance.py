@@ -31,7 +31,8 @@ def find_doubt(
 ) -> tuple[Doubt | None, float | None]:
     """Return the reason to doubt the clusters, or None, and the modularity that random graphs reach.
 
-    That modularity is None if the doubt is "anywhere". `groups` are the final clusters that came from
+    "chance" means that the clusters do not beat that modularity by a margin. "anywhere" means that the graph
+    `has_no_bottleneck`, and the modularity is then None. `groups` are the final clusters that came from
     `split`. If local moves changed them, pass `with_local_moves`, and the random graphs get local moves too.
     """
     graph = splitter.graph
@@ -116,7 +117,7 @@ def rewired(graph: Graph, rng: np.random.Generator) -> Graph:
 
 
 def _rewired_modularities(splitter: Splitter, split: Split, with_local_moves: bool) -> list[float]:
-    """Return the modularity that the method of `split` reaches on each of a few rewired graphs."""
+    """Return the modularity that `split`'s method reaches on 3 rewired graphs, or 8 up to _FEW_VERTICES."""
     rng = np.random.default_rng(0)
     scores = []
     for _ in range(8 if splitter.graph.n <= _FEW_VERTICES else 3):
