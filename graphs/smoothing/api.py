@@ -174,7 +174,7 @@ def symmetric_kind(laplacian: Any) -> Any:
 def _filter_at_lam(
     graph: Graph, coverage: Coverage, values: Floats, lam: float, name: FilterName, normalized: bool
 ) -> Floats:
-    """Apply ridge or heat at one λ, by sparse solves unless the graph is tiny or too ill-conditioned."""
+    """Apply ridge or heat at one λ: by eigenvectors up to _FEW_VERTICES or if sparse solves fail."""
     if graph.n > _FEW_VERTICES:
         try:
             laplacian = Laplacian.of(graph, normalized)

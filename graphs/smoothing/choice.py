@@ -77,7 +77,8 @@ def values_smoother(
     monitor : Monitor
         Receives progress, and may cache the eigenvectors.
     count : int, optional
-        The most eigenvectors that truncate may keep. By default all, or few on a large graph.
+        The most eigenvectors that truncate may keep. By default all, or at most 200 above 0 past the
+        `dense_limit`.
     """
     if name == "truncate":
         return Truncation(coverage, _explicit_eigenvectors(graph, count, normalized, limits, monitor))
@@ -123,7 +124,7 @@ def affordable_eigenvectors(
 ) -> LowestEigenvectors:
     """Return the `count` lowest eigenvectors, possibly as an operator and not an array.
 
-    If `count` is None, return all of them, or few on a large graph.
+    If `count` is None, return all of them or, past the `dense_limit`, at most _MOST_EIGENVECTORS above 0.
     """
     form = None if count is not None else _tridiagonal_form(graph, normalized, limits, monitor)
     if form is not None and form.is_resolved:
@@ -136,7 +137,7 @@ def _tridiagonal_form(
 ) -> TridiagonalForm | None:
     """Return the Laplacian's tridiagonal form, cached, after offering `first_estimate` to the monitor.
 
-    Return None if the graph is too large, its eigenvectors are cheap, or its weights are very unequal.
+    Return None if the graph is past the `dense_limit`, its eigenvectors are cheap, or it `has_wide_weights`.
     """
     if graph.n > dense_limit(limits) or affordable_count(graph, normalized, limits, monitor) is None:
         return None
@@ -157,7 +158,7 @@ def _tridiagonal_form(
 def _explicit_eigenvectors(
     graph: Graph, count: int | None, normalized: bool, limits: Limits, monitor: Monitor
 ) -> LowestEigenvectors:
-    """Return the `count` lowest eigenvectors as an array. Without a count, all, or few on a large graph."""
+    """Return the `count` lowest eigenvectors as an array. None means as in `affordable_eigenvectors`."""
     if count is None and graph.n <= dense_limit(limits):
         count = graph.n
     elif count is None:

@@ -145,7 +145,7 @@ class TridiagonalForm:
 
     @property
     def is_resolved(self) -> bool:
-        """Return whether even the least eigenvalues keep enough digits to tell which are repeated."""
+        """Return whether the least eigenvalue is over RESOLUTION times the greatest, so repeats show."""
         return bool(self.eigenvalues[0] > RESOLUTION * self.eigenvalues[-1])
 
     @cached_property

@@ -144,7 +144,8 @@ def dense_limit(limits: Limits) -> int:
 def risk_from_sums(losses: Floats, traces: Floats, null_space: NullSpace, sigma: float) -> Risk:
     """Return the risk at each λ, for noise of standard deviation `sigma`.
 
-    `losses` holds ‖f − Hf‖² at each λ, and `traces` the unweighted `gain_sums` over the eigenvalues above 0.
+    `losses` holds ‖f − Hf‖² at each λ, for the truth f and the filter's matrix H. `traces` holds the
+    unweighted `gain_sums` over the eigenvalues above 0.
     """
     n = len(null_space.component)
     return exact_risk(

@@ -17,6 +17,8 @@ FilterName = Literal["ridge", "heat", "truncate"]
 def gains(name: FilterName, eigenvalues: Floats, strength: ArrayLike) -> Floats:
     """Return the gain of ridge or heat at each of k eigenvalues: (k,), or a row for each of many strengths.
 
+    At eigenvalue ν and `strength` s = mλ, the gain is 1/(1 + sν) for ridge and exp(−sν) for heat.
+
     >>> gains("ridge", np.array([0.0, 1, 3]), 1)
     array([1.  , 0.5 , 0.25])
     """

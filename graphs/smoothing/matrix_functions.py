@@ -178,9 +178,9 @@ def _gauss_rules(operator: Operator, vector: Floats) -> Iterator[tuple[Floats, F
 
 
 def _windows(strengths: Floats, wanted: Bools) -> Iterator[tuple[Bools, float]]:
-    """Group the `wanted` strengths into ranges that can share a pole, in ascending order.
+    """Group the `wanted` strengths into ascending ranges, each spanning a factor of _WINDOW_RATIO at most.
 
-    Yield each range's mask and geometric centre.
+    Yield each range's mask and geometric centre p. The whole range is computed from solves with I + pL.
     """
     while wanted.any():
         least = strengths[wanted].min()

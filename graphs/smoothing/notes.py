@@ -59,7 +59,11 @@ def laplacian_notes(normalized: bool) -> list[str]:
 
 
 def choice_notes(validation: Validation) -> list[str]:
-    """Return warnings if validation could not choose λ, chose an end of the grid, or lost to the mean."""
+    """Return warnings on the λ or k that validation chose.
+
+    They say that no value can be left out, that the error still falls at the most or the least smoothing
+    tried, or that the best error is no lower than that of guessing the mean.
+    """
     best = validation.best
     lam = Parameter("lam")
     if np.isnan(validation.baseline):

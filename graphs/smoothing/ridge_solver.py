@@ -43,7 +43,7 @@ class IllConditioned(InputError):
 
 
 def has_wide_weights(laplacian: Laplacian) -> bool:
-    """Return whether the weights are so unequal that a degree loses digits of its lightest edges."""
+    """Return whether the heaviest weight is over _WIDE_RATIO times the lightest, so degrees lose digits."""
     weights = laplacian.weights
     return bool(len(weights) and weights.max() > _WIDE_RATIO * weights.min())
 
@@ -79,7 +79,7 @@ class RidgeSolver:
         start: Floats | None = None,
         tolerance: float = TOLERANCE,
     ) -> Floats:
-        """Return the (n,) `values` smoothed at `strength`, with 0 in a component that has no value.
+        """Return the (n,) `values` smoothed at `strength` mλ, with 0 in a component that has no value.
 
         `start` is a first guess, such as the solution at a nearby strength. `tolerance` is relative to the
         values' largest distance from their mean. Raise IllConditioned if it cannot be reached.
@@ -163,7 +163,7 @@ class RidgeSolver:
         return False
 
     def _update_factor(self, strength: float, surplus: Floats, monitor: Monitor) -> None:
-        """Make an approximate Cholesky factor that serves `strength`, unless the cached factor does."""
+        """Make an approximate Cholesky factor, unless the cached one is within _REUSE_RATIO of `strength`."""
         ratio = strength / self._factor_strength
         if 1 / _REUSE_RATIO <= ratio <= _REUSE_RATIO:
             return

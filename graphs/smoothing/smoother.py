@@ -49,7 +49,7 @@ class Coverage:
         return np.flatnonzero(self.has_value & (self.values_in_component > 1))
 
     def strengths(self, lam: ArrayLike) -> Floats:
-        """Return mλ for each λ, capped where a filter has long reached its limit."""
+        """Return mλ for each λ, where m vertices have a value. λ is capped at 1e200 against overflow."""
         return len(self.measured) * np.minimum(lam, 1e200)
 
 

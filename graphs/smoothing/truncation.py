@@ -43,7 +43,7 @@ class Truncation(Smoother):
         return SignalRisk(risk, df_se=np.zeros(len(k)))
 
     def _rows(self, complexities: Floats | Ints) -> Ints:
-        """Return how many rows of `lowest.vectors` each complexity keeps."""
+        """Return how many rows of `lowest.vectors` each k keeps: k less the number of components."""
         return complexities.astype(np.intp) - self.lowest.null_space.dimension
 
     def _remainder(self, values: Floats) -> Floats:
