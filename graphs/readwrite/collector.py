@@ -29,7 +29,7 @@ def text_fields(fields: Mapping[Any, object]) -> dict[str, str]:
 class ArcCollector:
     """Collect vertices and edges in any order, and build Arcs from them.
 
-    An InputError is raised as soon as there are more than the file's limits allow.
+    An InputError is raised as soon as there are more than `file.limits` allows.
     """
 
     def __init__(self, file: DataFile, options: ReadOptions) -> None:

@@ -227,9 +227,7 @@ class Attempt:
         )
 
     def may_see_mark(self, question_id: str) -> bool:
-        """Return whether to show the mark, answer and explanation: `may_see_result`, with instant
-        feedback.
-        """
+        """Return whether the mark and right answer may be shown: `is_instant` and `may_see_result`."""
         return self.is_instant and self.may_see_result(question_id)
 
     @property

@@ -157,7 +157,7 @@ def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
 
 
 def _step_cautions(lesson: Lesson, tried: TriedStep) -> Iterator[str]:
-    """Yield a warning if a step's answer is the same in all variants, or appears in the handout's text."""
+    """Yield a warning if a typed answer is the same in all variants, or its placeholder is in the handout."""
     step, question = tried.step, tried.step.question
     if question is None or question.answer is None:
         return

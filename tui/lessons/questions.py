@@ -84,9 +84,7 @@ class FilledQuestion:
         return any(map(self.is_right_number, self.numbers_in(answer)))
 
     def is_right_number(self, given: float) -> bool:
-        """Return whether a number is within the relative tolerance of the right answer, or equals
-        `rounded`.
-        """
+        """Return whether `given` is within the relative tolerance of `expected`, or equals `rounded`."""
         if self.expected is None or isinstance(self.expected, str):
             return False
         is_rounded = self.rounded is not None and is_close(given, self.rounded, 0)
