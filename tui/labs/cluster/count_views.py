@@ -145,7 +145,7 @@ def _symbol(lowest: LowestPairs, position: int) -> str:
 
 
 def _gap_phrase(lowest: LowestPairs, k: int) -> str:
-    """Return a phrase for the gap after eigenvalue number `k`: "from ν₃ = 0.1 to ν₄ = 0.6"."""
+    """Return a phrase for the gap after eigenvalue `k`, from 1: "from ν₃ = 0.1 to ν₄ = 0.6" for 3."""
     low, high = (f"{_symbol(lowest, at)} = {number(lowest.values[at - 1])}" for at in (k, k + 1))
     return f"from {low} to {high}"
 
@@ -161,9 +161,10 @@ def _valleys_sentence(clustering: Clustering) -> str:
 
 
 def _bar_count(eigengap: Eigengap, k: int, *, is_alone: bool) -> int:
-    """Return how many eigenvalues to draw. `is_alone` means that the view has no second chart.
+    """Return how many eigenvalues to draw: _BARS_PAST_GAP past both `k` and the suggested K.
 
-    Fewer are drawn if the gap stands out only by its ratio, because wider gaps further on would hide it.
+    If the chart `is_alone` in its view, draw at least _USUAL_BARS, unless a wider gap among those would
+    distract from the suggested one.
     """
     last = max(k, eigengap.suggested)
     enough = last + _BARS_PAST_GAP

@@ -31,7 +31,7 @@ def clusters_readout(result: ClusterResult) -> dict[str, Any]:
 
 
 def vertices_layer(result: ClusterResult, groups: Ints, context: Context) -> Network:
-    """Return a drawing of the vertices alone, coloured by `groups`, and thinned if they are many."""
+    """Return a drawing of up to _MAX_SCATTERED_VERTICES vertices without edges, coloured by `groups`."""
     loaded = result.data.loaded
     shown = thinned(loaded.graph.n, _MAX_SCATTERED_VERTICES)
     return Network(

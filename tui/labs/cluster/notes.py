@@ -31,7 +31,7 @@ def cluster_notes(params: ClusterParams, clustering: Clustering, summary: Mappin
 
 
 def lopsided_advice(params: ClusterParams, clustering: Clustering) -> str:
-    """Return a sentence, with any remedy, if one cluster holds nearly every vertex; otherwise ""."""
+    """Return a sentence that one cluster holds nearly every vertex, with any remedy, or "" if not so."""
     if not clustering.measures.is_lopsided:
         return ""
     fact = lopsided_sentence(clustering)
@@ -84,7 +84,7 @@ def _component_remedies(params: ClusterParams, clustering: Clustering) -> list[s
 
 
 def _sweep_notes(clustering: Clustering, summary: Mapping[str, Any]) -> list[str]:
-    """Return notes on how two clusters compare with the sweep's cut and Cheeger's bounds."""
+    """Return notes on which graph and cut Cheeger's bounds apply to, and if the sweep missed the best."""
     split = clustering.split
     if not isinstance(split.lowest, Spectrum):
         return ["Cheeger's bounds are left out, since this cut is not the sweep's."]

@@ -89,7 +89,10 @@ def draw_kmeans(result: ClusterResult, _index: int, context: Context) -> Picture
 
 
 def _cluster_points(positions: Floats, group: int, k: int) -> Points:
-    """Return the layer for cluster number `group` of `k`, counted from 0, whose points are at `positions`."""
+    """Return a scatter of the (m, 2) `positions` in the colour and glyph of cluster `group` (from 0).
+
+    The points are thinned so that all `k` clusters fit in one chart.
+    """
     # Coincident points count once, because a terminal draws a layer of many points with its smallest dots.
     _, distinct = np.unique(positions.round(9), axis=0, return_index=True)
     shown = np.sort(distinct)[thinned(len(distinct), max(MAX_POINTS // k, _MIN_POINTS_PER_CLUSTER))]

@@ -119,7 +119,7 @@ def _result(
 
 
 def _departs_from_eigengap(clustering: Clustering) -> bool:
-    """Return whether the clusters may differ from the plain eigengap rule's, which formats 1 and 2 assume."""
+    """Return whether the clusters may differ from the eigengap's, which lessons of format 1 or 2 assume."""
     if clustering.outlier_count:
         return True
     if clustering.eigengap is None:

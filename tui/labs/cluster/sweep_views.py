@@ -121,7 +121,7 @@ def cut_chart(result: ClusterResult, index: CutIndex, context: Context) -> Chart
 
 
 def _sweep(result: ClusterResult) -> SweepCut | None:
-    """Return the sweep, or None if the graph has one vertex or several sizeable components."""
+    """Return the sweep, or None if the graph has one vertex or several components that are not tiny."""
     return result.data.bisection().sweep if result.summary["vertices"] > 1 else None
 
 

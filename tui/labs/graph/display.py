@@ -43,7 +43,7 @@ def graph_summary(spectrum: Spectrum) -> dict[str, int]:
 
 
 def graph_notes(graph: Graph) -> list[str]:
-    """Return the graph's own notes, and add a note on how to ignore its weights if they lack one."""
+    """Return `graph.notes`. For a weighted graph, add how to ignore the weights unless a note says so."""
     notes = list(graph.notes)
     is_noted = any(isinstance(note, Message) and _NO_WEIGHTS in note.parts for note in notes)
     if graph.weights is not None and not is_noted:

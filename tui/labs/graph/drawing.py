@@ -34,7 +34,7 @@ _LAYOUT_SENTENCES = {
 
 
 def is_drawable(graph: Graph) -> bool:
-    """Return whether the graph is small enough to draw."""
+    """Return whether the graph has at most _MAX_VERTICES vertices and _MAX_EDGES edges."""
     return graph.n <= _MAX_VERTICES and graph.m <= _MAX_EDGES
 
 

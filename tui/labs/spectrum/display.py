@@ -44,7 +44,7 @@ def readout(result: SpectrumResult, index: EigenIndex) -> dict[str, str]:
 
 
 def connectivity_sentence(result: SpectrumResult) -> str:
-    """Return a sentence on what the second eigenvalue says about the graph, or about its edit."""
+    """Return a sentence that gives λ₂, or its change by an edit, and says if the graph is connected."""
     symbol = eigenvalue_symbol(2, result.params.normalized)
     components = result.summary["components"]
     second = result.summary["lambda2"]

@@ -77,7 +77,7 @@ def values_chart(result: SpectrumResult, index: EigenIndex, context: Context) ->
 
 
 def _solver_check(result: SpectrumResult, context: Context) -> DenseCheck | None:
-    """Return a dense solver's check of the closed form, or None without one or on a large graph."""
+    """Return a dense solver's check of the closed form; None without one or past _MAX_CHECKED_VERTICES."""
     spectrum = result.data.spectrum
     if not formula(spectrum) or spectrum.graph.n > _MAX_CHECKED_VERTICES:
         return None
@@ -161,9 +161,10 @@ def draw_density(result: SpectrumResult, index: EigenIndex, context: Context) ->
 
 
 def _low_end_count(spectrum: Spectrum) -> int | None:
-    """Return how few eigenvalues to draw so that the least positive one is visibly above 0.
+    """Return how many of the lowest eigenvalues to draw so that the least positive one does not look like 0.
 
-    Return None if it is visible already.
+    They reach up to _VISIBLE_RATIO/2 times that value. Return None if no eigenvalue is over _VISIBLE_RATIO
+    times it, so that all can be drawn.
     """
     if len(spectrum.distinct) == 1 or spectrum.distinct[-1] <= _VISIBLE_RATIO * spectrum.distinct[1]:
         return None
@@ -172,7 +173,7 @@ def _low_end_count(spectrum: Spectrum) -> int | None:
 
 
 def _closed_form_line(spectrum: Spectrum, *, is_path: bool) -> Line:
-    """Return the closed form's eigenvalues: as a curve for a path or many values, else as level bars."""
+    """Return the closed form as a curve for a path or past _MAX_SEPARATE_VALUES, else as level bars."""
     if is_path or len(spectrum.distinct) > _MAX_SEPARATE_VALUES:
         x, y = _numbered_values(spectrum, eigenvalue_count(spectrum))
         return Line(formula(spectrum), x, y, colour="orange")
@@ -220,13 +221,16 @@ def _level_bars(label: str, spectrum: Spectrum, has_bar: Bools) -> Line:
 
 
 def _numbered_values(spectrum: Spectrum, most: int) -> tuple[Ints, Floats]:
-    """Return the numbers, from 1, and the values of the first `most` eigenvalues, thinned if many."""
+    """Return the numbers, from 1, and the values of the first `most` eigenvalues, thinned to MAX_POINTS."""
     indices = thinned(min(most, eigenvalue_count(spectrum)), MAX_POINTS)
     return indices + 1, eigenvalues_at(spectrum, indices)
 
 
 def _small_value_sentence(result: SpectrumResult) -> str:
-    """Return a sentence on connectivity, for a chart on which the least positive eigenvalue looks like 0."""
+    """Return a sentence on how often 0 appears, adding that the next eigenvalue is drawn low but is not 0.
+
+    After an edit, it opens with the `connectivity_sentence` instead.
+    """
     spectrum = result.data.spectrum
     zeros = component_count(spectrum)
     small = f"{eigenvalue_symbol(zeros + 1, spectrum.normalized)} = {number(spectrum.distinct[1], 4)}"

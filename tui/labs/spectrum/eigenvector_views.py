@@ -175,7 +175,7 @@ def draw_wave(result: SpectrumResult, index: EigenIndex, context: Context) -> Pi
 
 
 def _stem_layers(vector: Floats) -> list[Layer]:
-    """Return a dot for each entry of the vector. If there are few, add stems and colour them by sign."""
+    """Return a dot for each entry of the vector. Up to _MAX_DOTS, add stems and colour them by sign."""
     if len(vector) > _MAX_DOTS:
         # The extremes are kept, since an eigenvector may sit on a few vertices.
         vertices = thinned(len(vector), MAX_POINTS // 2, heights=vector)
@@ -197,7 +197,11 @@ def _stems(x: Ints, heights: Floats, colour: Colour) -> Line:
 
 
 def _wave_layers(vector: Floats, index: EigenIndex) -> tuple[list[Layer], str]:
-    """Return the layers for a path's or ring's eigenvector with this index, and the label of the x axis."""
+    """Return a line through a path's or ring's eigenvector against the vertex, and the x axis's label.
+
+    Up to _MAX_DOTS vertices also get dots. Past _MAX_WHOLE_WAVE, only about _PERIODS periods are drawn, whose
+    length follows from the eigenvector's `index`.
+    """
     n = len(vector)
     length = n
     if n > _MAX_WHOLE_WAVE:  # the eigenvector has about (index + 1)/2 periods

@@ -157,7 +157,10 @@ def _notes(params: SpectrumParams, spectrum: Spectrum, largest: float) -> list[s
 
 
 def _partial_list_notes(spectrum: Spectrum, *, was_asked_for: bool) -> list[str]:
-    """Return notes on a list of only the lowest eigenvalues. `was_asked_for` means `count` is set."""
+    """Return notes that only the lowest eigenvalues are listed, and whether the last has further copies.
+
+    `was_asked_for` means that the user set `count`.
+    """
     count = eigenvalue_count(spectrum)
     solver = ", found by a sparse solver" if method(spectrum) == "sparse" else ""
     extent = f"The list has only the lowest {count:,} of {spectrum.graph.n:,} eigenvalues{solver}."
