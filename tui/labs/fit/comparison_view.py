@@ -97,7 +97,7 @@ def _error(score: ModelScore) -> str:
 
 
 def _gap(score: ModelScore) -> str:
-    """Format how far a model's test RMSE is behind the best model's."""
+    """Format a model's test RMSE less the best model's, with its standard error or "(erratic)"."""
     return (
         f"{number(score.gap.value, 2)} (erratic)" if score.is_erratic else display.difference_text(score.gap)
     )

@@ -25,7 +25,7 @@ WITH_TEST_ROWS = {"test_fraction": 0.5}  # the change to suggest if a view needs
 def targets(result: FitResult) -> list[int]:
     """Return the indices of the targets to show: that of `show_target`, or else the first two.
 
-    A number past the last target wraps round. A view with one chart draws the first target in the list.
+    Indices count from 0, and `show_target` from 1, wrapping round. A view with one chart draws the first.
     """
     count = len(result.data.selection.targets)
     asked = result.params.show_target
@@ -33,7 +33,7 @@ def targets(result: FitResult) -> list[int]:
 
 
 def model(result: FitResult, target: TargetIndex) -> ValidatedModel:
-    """Return the model that `show_model` names, wrapping round, or else the model chosen for this target."""
+    """Return model number `show_model`, from 1 and wrapping round, or else the one chosen for `target`."""
     selection = result.data.selection
     asked = result.params.show_model
     if asked is None:
@@ -109,7 +109,7 @@ def test_error(result: FitResult, model: ValidatedModel, index: ComplexityIndex,
 
 
 def error_text(error: Estimate, *, is_outlier_driven: bool) -> str:
-    """Format an RMSE with its standard error, or as "(rough)" if that error would mislead."""
+    """Format an RMSE with its standard error, or with "(rough)" in its place if `is_outlier_driven`."""
     return f"{number(error.value)} (rough)" if is_outlier_driven else with_error(error.value, error.error)
 
 

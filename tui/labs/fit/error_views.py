@@ -145,7 +145,7 @@ def _error_chart(
 
 
 def _other_kernels(result: FitResult, model: ValidatedModel, target: TargetIndex) -> list[Layer]:
-    """Return the other kernels' validation errors as faint curves, if the chosen `model` never overfits."""
+    """Return other kernels' validation errors in grey; [] unless `model` is chosen and never `overfits`."""
     selection = result.data.selection
     others = [each for each in selection.best_of_each_kernel(target) if each.name != model.name]
     if not others or model is not selection.chosen_model(target) or overfits(model.path, target):
@@ -155,7 +155,7 @@ def _other_kernels(result: FitResult, model: ValidatedModel, target: TargetIndex
 
 
 def error_axis(curves: Floats, label: str, *, top: float = np.inf) -> Axis:
-    """Return a y axis for the error `curves` (curves, points), which is logarithmic if their range is wide.
+    """Return a y axis for the error `curves` (curves, points), logarithmic if they span over LOG_RATIO.
 
     The axis is cut off at `top`, or higher if that is needed to show each curve's minimum.
     """
@@ -211,7 +211,7 @@ def draw_kernels(result: FitResult, index: ComplexityIndex, context: Context) ->
 
 
 def _leading_models(result: FitResult) -> list[ValidatedModel]:
-    """Return the best models for the targets shown, as many as one chart holds, in their original order."""
+    """Return the best MAX_KERNELS_DRAWN models for the targets shown, in their original order."""
     selection = result.data.selection
     rankings = [selection.ranked_models(target) for target in display.targets(result)]
     interleaved = [model for same_rank in zip(*rankings, strict=True) for model in same_rank]

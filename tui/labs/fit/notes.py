@@ -43,7 +43,7 @@ def notes(params: FitParams, data: FitData) -> list[str]:
 
 
 def _split_notes(data: FitData) -> list[str]:
-    """Return warnings on groups that a split column puts on both sides, and on a forecast without skill."""
+    """Return warnings on groups with both training and test rows, and on a forecast with test R² ≤ 0."""
     selection = data.selection
     split = selection.split
     notes: list[str] = []
@@ -67,7 +67,7 @@ def _split_notes(data: FitData) -> list[str]:
 
 
 def _missing_value_notes(selection: ModelSelection) -> list[str]:
-    """Return a warning for each target whose test error comes mostly from rows with filled-in values."""
+    """Return a warning for each target whose test RMSE is over twice as high on rows with imputed values."""
     return [
         Caution(
             f"Filled gaps raise the test RMSE on {name}: it is {number(rmse)} on the rows without one. ",
@@ -80,7 +80,7 @@ def _missing_value_notes(selection: ModelSelection) -> list[str]:
 
 
 def _rmse_without_gaps(selection: ModelSelection, target: TargetIndex) -> float | None:
-    """Return the test RMSE on the complete rows, if rows with filled-in values do far worse; else None."""
+    """Return the test RMSE on complete rows if rows with imputed values have over twice that, else None."""
     if selection.split.gaps is None or not selection.split.has_test:
         return None
     misses = selection.test_errors(selection.chosen_model(target), target)
@@ -88,7 +88,7 @@ def _rmse_without_gaps(selection: ModelSelection, target: TargetIndex) -> float 
 
 
 def _rough_error_notes(data: FitData) -> list[str]:
-    """Return a warning for each target whose test error comes mostly from a few rows, and name those rows."""
+    """Return a warning for each target whose test RMSE `is_outlier_driven`, naming the worst rows."""
     selection = data.selection
     notes: list[str] = []
     for target, name in enumerate(selection.targets):
@@ -148,7 +148,7 @@ def _new_row_notes(params: FitParams, selection: ModelSelection, new: NewPredict
 
 
 def _coverage_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Return a warning for each target whose interval held far too few test rows, as when a series drifts."""
+    """Return a warning for each target whose interval has `low_coverage` of the test rows."""
     notes: list[str] = []
     for target, name in enumerate(selection.targets if selection.split.has_test else ()):
         model = selection.chosen_model(target)
@@ -221,7 +221,7 @@ def _kernel_notes(params: FitParams, selection: ModelSelection) -> list[str]:
 
 
 def _landmark_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Return notes on why landmarks were used, and on whether more of them may help."""
+    """Return notes on why kernels use landmark rows, advising more if the best df is over half of them."""
     count = selection.landmarks
     if count is None:
         return []
@@ -250,7 +250,7 @@ def _landmark_notes(params: FitParams, selection: ModelSelection) -> list[str]:
 
 
 def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Return notes on a comparison that is unfinished or runs over several splits."""
+    """Return notes that the comparison is still running, or on its splits and if under ENOUGH_SPLITS."""
     if selection.pending:
         return [Caution(f"The comparison is a first estimate, {selection.pending}.")]
     notes: list[str] = []
@@ -269,7 +269,7 @@ def _comparison_notes(params: FitParams, selection: ModelSelection) -> list[str]
 
 
 def _penalty_end_notes(params: FitParams, selection: ModelSelection) -> list[str]:
-    """Return notes on a grid that was widened, and on best penalties at an end of the grid.
+    """Return notes that the lasso's grid was widened, or that a best λ is the largest or smallest tried.
 
     Each kernel is judged at its best γ. Kernels and targets that would get the same note share one.
     """

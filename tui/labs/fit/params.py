@@ -59,7 +59,7 @@ def _checked_names(given: tuple[str, ...], names: Collection[str], noun: str, fi
 
 
 def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
-    """Declare an end of the λ grid, whose default is `exponent` unless the lasso needs a wider grid."""
+    """Declare `s_min` or `s_max`, whose default log₂λ is `exponent` unless the lasso needs a wider grid."""
     text = f"{info.help.removesuffix('.')}; auto is {exponent}, or as far as the lasso needs."
     return replace(info, help=text, when=_uses_grid, start=exponent, format_2_default=exponent)
 

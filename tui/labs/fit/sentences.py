@@ -115,7 +115,7 @@ def chosen_model_sentence(result: FitResult, target: TargetIndex) -> str:
 
 
 def with_class_warning(result: FitResult, *sentences: str) -> str:
-    """Return the first of the `sentences` that fits, after a warning if the target is a class code."""
+    """Return the `first_that_fits` of `sentences`, after a warning if the target looks like a class code."""
     name = result.data.selection.targets[display.targets(result)[0]]
     if name not in result.data.dataset.class_targets:
         return first_that_fits(*sentences)
