@@ -81,11 +81,11 @@ def penalty_axis(lams: Floats) -> Axis:
 
 
 def grid_end_notes(lams: Floats, best: int, subject: str = "The best λ", *, errors: Floats) -> list[str]:
-    """Return a list of one note if the best penalty is at an end of the grid, or else an empty list.
+    """Return a list of one note if the best penalty is the largest or the smallest, or else [].
 
-    `best` is the index of that penalty in `lams`, `errors` holds the error at each penalty, and `subject`
-    opens the note. If the error is still falling at that end, the note is a Caution that advises a wider
-    grid.
+    `best` is its index in the descending `lams`, `errors` holds the error at each penalty, and `subject`
+    opens the note. If the error `is_still_falling` there, the note is a Caution to raise `s_max` or lower
+    `s_min`. Otherwise it says that the error has levelled off.
     """
     if len(lams) < 2 or 0 < best < len(lams) - 1:
         return []

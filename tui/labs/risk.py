@@ -40,7 +40,10 @@ def risk_table(complexity: Numbers, risk: Risk) -> Columns:
 
 
 def error_axis_top(test: Numbers) -> float | None:
-    """Return a top for the error axis that keeps the minimum of `test` visible, or None if all fits."""
+    """Return a top for the error axis: 1.25 times the first `test` error or 4 times the least, if higher.
+
+    Return None if no error is over 1.5 times that, so that the axis need not be cut.
+    """
     values = np.asarray(test, float)
     values = values[np.isfinite(values)]
     if len(values) == 0:
@@ -168,5 +171,5 @@ def risk_formula(risk: Risk, index: ComplexityIndex) -> str:
 
 
 def simulated_mean(mean: float, error: float, *, is_unsteady: bool) -> str:
-    """Format a simulated mean with its standard error, or as "(unsteady)" if that error would mislead."""
+    """Format a simulated mean with its standard error, or with "(unsteady)" in its place."""
     return f"{number(mean)} (unsteady)" if is_unsteady else with_error(mean, error)

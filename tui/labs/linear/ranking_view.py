@@ -50,7 +50,7 @@ def draw_ranking(result: LinearResult, index: RankIndex, context: Context) -> Pi
 
 
 def _picture(result: LinearResult, ranking: Ranking, index: RankIndex) -> Picture:
-    """Return the picture of a ranking, which may be unfinished."""
+    """Return the picture of the fits ranked so far, with the cursor on the fit of rank `index`."""
     if not ranking.fits:
         return Picture([], Message("This problem is too large to run every method on. ", SMALLER_PROBLEM))
     rank = min(index, len(ranking.fits) - 1)
@@ -126,7 +126,7 @@ def _description(fit: RankedFit) -> str:
 
 
 def _bar_label(fit: RankedFit) -> str:
-    """Return a fit's short label, with * if its complexity is at an end of those tried."""
+    """Return a fit's short label, with * if it is the simplest or the most complex model tried."""
     if fit.is_baseline:
         return BASELINE
     if fit.method.penalised:
@@ -176,9 +176,10 @@ def _skipped_sentence(ranking: Ranking) -> str:
 
 
 def _caveat(params: LinearParams, ranking: Ranking) -> str:
-    """Return a caveat about the best remedy: too few trials, a close rival, or the end of its range.
+    """Return a caveat about the best remedy, the method that most improves on least squares.
 
-    If none applies, return a sentence on why the oracle does not compete, or "" if there is no oracle.
+    It says that there are too few trials, that a rival is too close to tell, or that the best model is the
+    simplest or most complex tried. Failing those, say why the oracle does not compete, or "" without one.
     """
     best, *others = ranking.remedies
     if params.trials < MIN_TRIALS_TO_COMPARE:

@@ -131,9 +131,10 @@ def _sentence(risk: LinearRisk) -> str:
 
 
 def _reference_layers(risk: LinearRisk, index: ComplexityIndex) -> tuple[list[Layer], dict[str, object]]:
-    """Return the layers and the read-out entries that the test error is compared with.
+    """Return marks to draw beside the test error's curve, and their read-out entries at `index`.
 
-    An exact risk is compared with a simulation. A simulated risk is compared with the theory and the median.
+    An exact risk gets rings for a simulation. A simulated risk gets crosses for any theory and, if a mean is
+    unsteady, a dashed median where the mean is over 5% above it.
     """
     x = risk.complexity
     drawn = thinned(len(x), MAX_MARKS)

@@ -90,7 +90,7 @@ def _coefficients_table(risk: LinearRisk) -> Columns:
 
 
 def _notes(params: LinearParams, risk: LinearRisk) -> list[str]:
-    """Return notes on anything that could mislead a reader of this risk."""
+    """Return notes on rough means, a best λ that is first or last, approximations and a sparsity over d."""
     notes: list[str] = []
     if 0 < risk.trials < params.trials:
         notes.append(Caution(f"A first estimate, from {risk.trials:,} of {params.trials:,} training sets."))

@@ -209,7 +209,7 @@ def _simulated_excess(result: LinearResult, risk: SizeRisk, index: SizeIndex) ->
 
 
 def _size_clause(result: LinearResult, risk: SizeRisk, index: SizeIndex) -> str:
-    """Return the clause that completes "At n = …, d = …,", for the size with this index."""
+    """Return the clause after "At n = …, d = …,", which gives the excess risk at `risk.sizes[index]`."""
     params = result.params
     n, d = risk.sizes[index]
     excess = _excess(result, (n, d))

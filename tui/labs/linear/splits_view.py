@@ -20,7 +20,7 @@ ROWS_PER_PAIR = 3  # two bars, and an empty row after them
 
 
 def draw_splits(result: LinearResult, index: ComplexityIndex, context: Context) -> Picture:
-    """Draw both splits at the cursor's complexity, and at two other complexities for comparison."""
+    """Draw bias² + variance beside approximation + estimation, at the `_shown_complexities`."""
     risk = result.data
     shown = _shown_complexities(risk, index)
     first = f"{number(risk.bias2[index])} + {number(risk.variance[index])}"
@@ -56,7 +56,8 @@ def draw_splits(result: LinearResult, index: ComplexityIndex, context: Context) 
 def _shown_complexities(risk: LinearRisk, index: ComplexityIndex) -> list[int]:
     """Return the sorted indices of the complexities to draw.
 
-    They are the cursor's, the one where bias² and variance are most even, and an end of the range.
+    They are the first three distinct of: the cursor's, where bias² and variance are most even, the most
+    complex and the simplest.
     """
     smaller_share = np.minimum(risk.bias2, risk.variance) / np.where(risk.excess > 0, risk.excess, 1)
     wanted = [index, int(np.argmax(smaller_share)), len(risk.complexity) - 1, 0]

@@ -13,7 +13,7 @@ MAX_VERTICES_PLOTTED = 5000  # in a chart with the vertices along its x axis
 
 
 def hop_counts(loaded: LoadedGraph, context: Context) -> Ints:
-    """Return each vertex's distance from the first vertex, counted in edges: (n,)."""
+    """Return each vertex's distance in edges from the first vertex of its component: (n,)."""
     return loaded.monitor(context).cached(("hops",), lambda: hops(loaded.graph))
 
 

@@ -36,7 +36,7 @@ def _uses_grid(params: "SmoothParams") -> bool:
 
 
 def _grid_end(info: ParamInfo, exponent: int) -> ParamInfo:
-    """Declare an end of the λ grid, whose default is `exponent` on a small graph without weights."""
+    """Declare `s_min` or `s_max`, whose default log₂λ is `exponent` on a small graph without weights."""
     text = f"{info.help.removesuffix('.')}; auto follows the graph's weights and size."
     return replace(info, help=text, when=_uses_grid, start=exponent, format_2_default=exponent)
 

@@ -70,7 +70,7 @@ def set_count(result: TradeoffResult) -> int:
 def draw_sample_frame(
     result: TradeoffResult, index: ComplexityIndex, frame: int, context: Context
 ) -> Picture:
-    """Draw one frame of the animation: training set number `frame` and its fit, over the earlier fits."""
+    """Draw training set `frame`, counted from 0, and its fit over the earlier fits, for the animation."""
     risk = result.data
     example = risk.example_fits(index, set_count(result), context)
     frame = min(frame, len(example.fits) - 1)  # A first estimate has fewer sets.
@@ -112,14 +112,18 @@ def _fit_chart(title: str, layers: list[Layer], example: ExampleFits, sigma: flo
 
 
 def _indices_to_compare(risk: CurveRisk, index: ComplexityIndex) -> list[int]:
-    """Return the sorted indices of up to three complexities: the cursor's, the best, and an end."""
+    """Return the sorted indices of up to three complexities: the cursor's, the best, and an extreme.
+
+    The extreme is the most complex if the cursor is simpler than the best, and otherwise the simplest. A
+    repeated index is replaced by the other extreme, or else by the middle.
+    """
     last = len(risk.complexity) - 1
     ends = [last, 0] if index < risk.best else [0, last]
     return sorted(list(dict.fromkeys([index, risk.best, *ends, last // 2]))[:3])
 
 
 def _fits_sentence(risk: CurveRisk, index: ComplexityIndex) -> str:
-    """Return a sentence that gives bias² and variance, and says which is larger if that is clear."""
+    """Return a sentence that gives bias² and variance, and names the larger unless that may be chance."""
     bias2, variance = risk.bias2[index], risk.variance[index]
     sentence = (
         f"At {setting(risk, index)}, bias² (the mean fit's miss) is {number(bias2)} and variance (the fits' "

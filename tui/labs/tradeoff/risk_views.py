@@ -36,7 +36,7 @@ def complexity_cursor(result: TradeoffResult) -> CursorAxis:
 
 
 def _median_lines(x: Floats, median: Floats, mean: Floats) -> list[Line]:
-    """Return a line for the median test error, or no line if the median stays close to the mean.
+    """Return a line for the median test error, or [] if the mean is never over 1.2 times the median.
 
     The line starts where the two part, because elsewhere it would only hide the mean.
     """
@@ -82,7 +82,7 @@ def draw_risk(result: TradeoffResult, index: ComplexityIndex, context: Context) 
 
 
 def _suggested_max_degree(risk: CurveRisk) -> dict[str, int]:
-    """Return the change back to the default largest degree if that may do better, or else {}."""
+    """Return the change up to the default `max_degree` if a higher degree could beat the best, else {}."""
     model = risk.model
     default = checked_max_degree(None, model.n)
     if isinstance(model, Polynomials) and model.max_degree < default and risk.may_fall_past_last:
@@ -144,7 +144,7 @@ def _sets_chart(risk: CurveRisk, errors: ErrorsPerSet, index: ComplexityIndex) -
 
 
 def draw_sets_frame(result: TradeoffResult, index: ComplexityIndex, frame: int, context: Context) -> Picture:
-    """Draw one frame of the animation: the training sets up to number `frame`, and their means."""
+    """Draw one frame of the animation: the errors of training sets 0 to `frame`, and their means."""
     risk = result.data
     errors = risk.per_set(result.params.trials, context.limits, context.subtask())
     so_far = ErrorsPerSet(train=errors.train[frame::-1], test=errors.test[frame::-1])

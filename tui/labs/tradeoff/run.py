@@ -38,7 +38,7 @@ def _result(params: TradeoffParams, risk: CurveRisk) -> TradeoffResult:
 
 
 def _notes(risk: CurveRisk) -> list[str]:
-    """Return notes on unreliable means, and on a best penalty at an end of its grid."""
+    """Return notes on unreliable or infinite means, and on a best λ that is the largest or smallest."""
     model = risk.model
     notes: list[str] = []
     if risk.dominated.any():
