@@ -82,7 +82,8 @@ class Risk:
     def may_fall_past_last(self) -> bool:
         """Return whether a model more complex than the last could beat the best.
 
-        That needs the last model's noise and variance alone to be below the least test error.
+        True if the last model's noise plus variance, without its bias², is over 1% below the least test
+        error.
         """
         return bool(self.noise[-1] + self.variance[-1] < 0.99 * self.test[self.best] - 1e-20)
 
@@ -125,9 +126,8 @@ def exact_risk(
 def smoother_risk(basis: Floats, gains: Floats, f: Floats, sigma: float, rows: int | None = None) -> Risk:
     """Return the exact fixed-design risk of each smoother H = U diag(g) Uᵀ.
 
-    `basis` U is (n, r) with orthonormal columns, `gains` is (complexities, r), and `f` holds the n
-    noiseless labels. If U and f leave out rows that are 0 in both, `rows` counts them all.
-    Keeping both of two directions among four points leaves variance σ²·2/4:
+    `basis` U is (n, r) with orthonormal columns, each row of `gains` (complexities, r) is one g, and `f`
+    holds the n noiseless labels. If rows that are 0 in both U and f were left out, `rows` is the full n.
 
     >>> smoother_risk(np.eye(4)[:, :2], np.ones((1, 2)), np.zeros(4), sigma=1).variance
     array([0.5])
@@ -182,11 +182,11 @@ def standard_error(draws: Floats) -> Floats:
 
 
 def tie_margin(differences: Floats) -> Floats:
-    """Return the least significant mean for each column of paired `differences` (trials, columns).
+    """Return the least mean that counts as non-zero, for each column of `differences` (trials, columns).
 
-    The margin is two standard errors, or infinity if the trials are too few. One huge difference makes the
-    standard error as large as the mean, so where clearly most differences are positive, half the mean is
-    enough.
+    The margin is two standard errors, or infinity below MIN_TRIALS_TO_COMPARE trials. One huge difference
+    makes the standard error as large as the mean, so the margin is capped at half the mean where positive
+    differences outnumber negative ones by over 3√trials.
     """
     trials = len(differences)
     if trials < MIN_TRIALS_TO_COMPARE:
@@ -197,11 +197,11 @@ def tie_margin(differences: Floats) -> Floats:
 
 
 def is_dominated(errors: Floats) -> Bools:
-    """Return whether a few trials dominate the mean of each column of `errors` (trials, complexities).
+    """Return whether rare large values dominate the mean of each column of `errors` (trials, complexities).
 
-    Such a mean tends to fall short of the expected error, by more than its standard error suggests. The signs
-    are a mean of twice the median, or a skewness that this many trials cannot average out: Cochran's rule,
-    eased until mild tails pass. A standard error below 0.5% of the mean is too small to matter.
+    Such a mean tends to fall short of the expected error, by more than its standard error suggests. True if
+    the mean is over twice the median; or if the skewness is over max(2, √(trials/10)), which is Cochran's
+    rule eased until mild tails pass, and the standard error is over 0.5% of the mean.
     """
     trials = len(errors)
     mean = errors.mean(axis=0)

@@ -187,7 +187,7 @@ def _labels(function: Callable[[Floats], object], X: Floats, name: str) -> Float
 
 
 def _parts(misses: Floats, sigma: float) -> Parts[Floats]:
-    """Decompose each group's test error, from `misses`, prediction − truth (trials, groups, points)."""
+    """Decompose the test error in each group of points. `misses` is fit − truth (trials, groups, points)."""
     trials = len(misses)
     mean_miss = misses.mean(axis=0)
     deviations = misses - mean_miss

@@ -12,7 +12,9 @@ from engine.risk.bias_variance import Risk, smoother_risk
 def ridge_risk(X: object, f: object, sigma: float, lams: object) -> Risk:
     """Compute the exact risk of ridge in fixed design, at each λ.
 
-        y = f + σε, and test = σ² + bias² + variance
+        y = f + σε, θ̂ minimises ‖y − Xθ‖²/2n + λ‖θ‖²/2, and test = σ² + bias² + variance
+
+    There is no intercept. The test error is the mean squared error on new labels at the same n rows.
 
     Parameters
     ----------
@@ -23,7 +25,7 @@ def ridge_risk(X: object, f: object, sigma: float, lams: object) -> Risk:
     sigma : float
         The noise's standard deviation σ.
     lams : array (m,)
-        The penalties λ, each 0 or more.
+        The penalties λ, each 0 or more. scikit-learn's `alpha` is nλ.
 
     Returns
     -------

@@ -37,7 +37,7 @@ MODELS = ("knn", "poly", *PENALISED_MODELS, *TREE_MODELS)
 
 
 def has_exact_risk(problem: CurveProblem, model: CurveModel) -> bool:
-    """Return whether the risk has a closed form, which takes a fixed design and a model linear in y."""
+    """Return whether the risk has a closed form: the design is fixed, and the model is linear in y."""
     return isinstance(model, LinearModel) and not problem.random
 
 
@@ -65,7 +65,7 @@ class ErrorsPerSet:
 
 @dataclass(frozen=True, kw_only=True)
 class ExampleFits:
-    """Hold the fits to a few training sets at one complexity, on a grid of m points."""
+    """Hold the fits to the first training sets at one complexity, on a grid of m points."""
 
     grid: Floats
     truth: Floats  # (m,)
@@ -108,7 +108,7 @@ class CurveRisk(Risk):
 
     complexity: NDArray[Any]
     median: Floats = field(repr=False)  # of the sets' test errors, each expected over the noise
-    dominated: Bools = field(repr=False)  # whether a few sets carry the mean test error
+    dominated: Bools = field(repr=False)  # whether rare sets dominate the mean: see `is_dominated`
     problem: CurveProblem = field(repr=False)
     model: CurveModel = field(repr=False)
     sigma: float = field(repr=False)
@@ -225,9 +225,9 @@ def curve_risk(
         The number of training points.
     model : str
         "knn" is the mean of the k nearest labels, for k from n down to 1. "poly" is least squares of each
-        degree. "kernel" is kernel ridge, and "spline" minimises ‖y − f‖²/2n + λ∫f″²/2, both at each λ.
-        "tree" is a greedy regression tree of each depth from 0. "bagging" is the mean of such trees, each
-        grown on a bootstrap sample.
+        degree. "kernel" minimises ‖y − f‖²/2n + λ‖f‖²/2 (kernel ridge), and "spline" minimises
+        ‖y − f‖²/2n + λ∫f″²/2, both at each λ. "tree" is a greedy regression tree of each depth from 0.
+        "bagging" is the mean of such trees, each grown on a bootstrap sample.
     max_degree : int, optional
         The highest degree of "poly"; by default 15, or n − 1 if that is less.
     kernel : str

@@ -60,7 +60,7 @@ class Formula:
     term: _Term = field(compare=False, repr=False)
 
     def __call__(self, x: Floats) -> Floats:
-        """Evaluate the formula at x, of any shape. Raise InputError if a value is undefined or too large."""
+        """Evaluate the formula at x, of any shape. Raise InputError for NaN or a value beyond ±MAX_VALUE."""
         with np.errstate(all="ignore"):
             values = np.asarray(self.term({"x": x}) + np.zeros(x.shape))
         unusable = ~(abs(values) <= MAX_VALUE)

@@ -57,7 +57,7 @@ class CurveModel(ABC):
 
     @property
     def polynomial_degree(self) -> int:
-        """Return the highest degree of a fit whose square the test points must integrate exactly."""
+        """Return the fits' highest degree, which sets the number of test points; 0 if not polynomials."""
         return 0
 
     @property
@@ -95,7 +95,7 @@ class NearestNeighbours(LinearModel):
 
     @property
     def complexities(self) -> Ints:
-        """Return k from n down to 1: every k, or for a large n the small ones and a geometric series."""
+        """Return each k from n down to 1; if n > MAX_N_FOR_EVERY_K, only a geometric series above 100."""
         if self.n <= MAX_N_FOR_EVERY_K:
             return np.arange(self.n, 0, -1)
         half = MAX_N_FOR_EVERY_K // 2
@@ -142,9 +142,9 @@ class Polynomials(LinearModel):
     def heavy_tailed(self, sets: int) -> Bools:
         """Return a mask of the degrees whose rare, huge errors are likely to be missed by `sets` random sets.
 
-        A fit swings in a gap at an end of the inputs, by an amount that grows with (degree + 1)²/n, and the
-        widest gap among the sets grows as log(sets). The factor is from simulation: past it, two standard
-        errors soon cover the expected error in fewer than 90% of runs.
+        Those are the degrees above 0 with (degree + 1)²/n > 0.1·log(sets). A fit swings in the gap between
+        the outermost input and ±1, and the widest gap among the sets grows as log(sets). The 0.1 is from
+        simulation: past it, two standard errors soon cover the expected error in fewer than 90% of runs.
         """
         degrees = self.complexities
         return np.asarray((degrees > 0) & ((degrees + 1) ** 2 / self.n > 0.1 * np.log(sets)))

@@ -70,9 +70,9 @@ class CurveProblem:
     seed: int
 
     def training_sets(self, trials: int, batch: int) -> Iterator[tuple[Floats, Floats]]:
-        """Yield `trials` sets, `batch` at a time, as sorted inputs and standard normal noise (sets, n).
+        """Yield sorted inputs and standard normal noise (sets, n) for `trials` sets, `batch` sets at a time.
 
-        A fixed design has one row of inputs for all sets. The sets do not depend on the batch size.
+        A fixed design's inputs are (1, n), shared by all sets. The sets do not depend on `batch`.
         """
         input_rng, noise_rng = np.random.default_rng(self.seed).spawn(2)
         for first in range(0, trials, batch):

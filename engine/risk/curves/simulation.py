@@ -166,7 +166,7 @@ def _mean_products(miss: Floats, noise_fit: Floats, weights: Floats) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class CurveFits:
-    """Hold the fits to a few training sets, at one complexity."""
+    """Hold the fits to the first training sets, at one complexity."""
 
     grid: Floats  # (m,)
     x: Floats  # the inputs, (sets, n)
@@ -196,7 +196,7 @@ def simulate_errors(
 def simulate_fits(
     problem: CurveProblem, model: CurveModel, sigma: float, sets: int, index: int, monitor: Monitor
 ) -> CurveFits:
-    """Return the fits to the first training sets at the complexity with this index, on a grid to draw."""
+    """Return the first `sets` training sets' fits on the `drawing_grid`, at complexity number `index`."""
     grid = drawing_grid(problem, model)
     x, noise = next(problem.training_sets(sets, batch=sets))
     y = problem.truth(x) + sigma * noise
@@ -230,7 +230,7 @@ def _require_affordable(problem: CurveProblem, model: CurveModel, trials: int, l
 def _smoother_errors(
     problem: CurveProblem, model: LinearModel, trials: int, monitor: Monitor
 ) -> Iterator[TrialErrors]:
-    """Yield the errors of each batch of training sets, in the form that serves every σ."""
+    """Yield the errors of successive batches of training sets, with separate terms for signal and noise."""
     points, weights = problem.test_points(model.polynomial_degree)
     cells_per_set = model.cost.cells if problem.random else len(model.complexities) * problem.n
     factor_cache = _factor_cache(problem, trials, len(points), monitor)
@@ -252,7 +252,7 @@ def _noisy_errors(
 
 
 def _collect_batches(batches: Iterator[TrialErrors], trials: int, monitor: Monitor) -> TrialErrors:
-    """Join the errors of all batches, and report the progress and first estimates on the way."""
+    """Join the errors of `trials` sets in all, offering the monitor those so far as early estimates."""
     monitor.progress(0, STAGE)
     parts: list[TrialErrors] = []
     done = 0
@@ -292,7 +292,7 @@ def _smoother_fits(
 
 
 def _factor_cache(problem: CurveProblem, sets: int, points: int, monitor: Monitor) -> Monitor:
-    """Return the monitor to cache factors in: a dummy, if all sets' factors would evict everything else.
+    """Return `monitor`, or UNMONITORED (no cache) if random sets' factors would exceed MAX_CACHED_CELLS.
 
     `points` is the number of prediction points.
     """
@@ -301,7 +301,7 @@ def _factor_cache(problem: CurveProblem, sets: int, points: int, monitor: Monito
 
 
 def drawing_grid(problem: CurveProblem, model: CurveModel) -> Floats:
-    """Return increasing points of [−1, 1], dense enough to draw a fit through."""
+    """Return the increasing x in [−1, 1] at which fits are drawn: in random design, the test points."""
     if problem.random:
         points, _ = problem.test_points(model.polynomial_degree)  # where the mean fit is known
         return points

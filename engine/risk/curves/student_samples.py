@@ -80,7 +80,7 @@ def group_fits(
 
 
 def group_variance(problem: CurveProblem, model: CurveModel, samples: Sequence[StudentSample]) -> Floats:
-    """Return the variance among the fits of two or more samples, at each complexity.
+    """Return the variance (ddof 1) among two or more samples' fits, averaged over x: (complexities,).
 
     This is an unbiased estimate of the variance term of the risk.
     """

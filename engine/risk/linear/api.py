@@ -37,7 +37,7 @@ class LinearRisk(MethodRisk):
     simulated, simulated_se : array (m,) or None
         Beside an exact risk, the test error by simulation and its standard error; otherwise None.
     samples_needed : int
-        The least n at which least squares has an excess risk below `delta`.
+        The least n ≥ d at which least squares has an excess risk below `delta`.
     """
 
     approximation: Floats  # the excess risk of the best θ in the method's class
@@ -82,7 +82,8 @@ class LinearRisk(MethodRisk):
     def splits_differ(self) -> Bools:
         """Return a mask of the complexities at which bias² and the approximation error clearly differ.
 
-        The gap must exceed both rounding error and simulation noise.
+        A simulated gap must exceed three standard errors of bias², from at least MIN_TRIALS_TO_COMPARE
+        trials.
         """
         if self.trials == 0:
             return ~self.splits_agree
@@ -127,6 +128,7 @@ def linear_risk(
 
         y = Xθ* + σε with Gaussian X, and test = E(y − θ̂·x)² = σ² + bias² + variance
 
+    Ridge minimises ‖y − Xθ‖²/2n + λ‖θ‖²/2, and the lasso ‖y − Xθ‖²/2n + λ‖θ‖₁. No method has an intercept.
     docs/labs/linear.md describes the methods.
 
     Parameters
@@ -222,7 +224,7 @@ def linear_risk(
 
 
 def _approximation(problem: LinearProblem, method: Method, risk: MethodRisk, monitor: Monitor) -> Floats:
-    """Return the approximation error at each complexity: the least excess risk in the method's class."""
+    """Return the approximation error at each complexity: the least excess risk of any θ that it allows."""
     if method.shrinks:  # neither a penalty nor stopping early rules out any θ
         return np.zeros(len(risk.complexity))
     if risk.subspace_error is not None:

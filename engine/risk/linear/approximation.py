@@ -15,7 +15,7 @@ MAX_SEARCHED_SUBSETS = 20_000
 
 
 def is_quick_to_search(problem: LinearProblem) -> bool:
-    """Return whether an exact search for the best k columns for the noiseless labels would be quick."""
+    """Return whether the best k columns for noiseless labels can be found within the MAX_SEARCHED limits."""
     n, d = problem.design.n, problem.design.d
     if problem.design.random and not problem.design.correlation:
         return True

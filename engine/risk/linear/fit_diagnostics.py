@@ -105,12 +105,12 @@ class ExampleSet:
 
     @property
     def signal_norm2(self) -> float:
-        """Return the signal's part of E‖θ̂‖² for least squares."""
+        """Return Σ ⟨v_j, θ*⟩², the signal's part of E‖θ̂‖² for least squares."""
         return float(np.sum(self.signal**2))
 
     @property
     def noise_norm2(self) -> float:
-        """Return the noise's part of E‖θ̂‖² for least squares."""
+        """Return Σ σ²/s_j², the noise's part of E‖θ̂‖² for least squares."""
         return float(np.sum(self.noise**2))
 
     @property
@@ -130,9 +130,9 @@ class ExampleSet:
         return float(norms2.mean()), float(standard_error(norms2))
 
     def gains(self, method: Method, complexity: Floats, index: int) -> Floats:
-        """Return the share of least squares that the fit at `complexity[index]` keeps in each direction.
+        """Return the factor by which the fit at `complexity[index]` shrinks least squares along each v_j.
 
-        The shares (r,) are 1 for OLS, and NaN for any other method that does not act along those directions.
+        The factors (r,) are 1 for OLS, and NaN for any other method that fails `acts_along_svd`.
         """
         if acts_along_svd(method):
             return np.array(method.gains(self.svd, complexity)[index])
@@ -179,7 +179,7 @@ class ExampleSet:
     ) -> Floats:
         """Return the method's θ̂ (sets, complexities, d) for the example's X with the noise drawn again.
 
-        The first set is the example. There are fewer `sets` if their coefficients would take too much memory.
+        The first set has the example's own noise. `sets` is lowered to store at most REDRAWN_CELLS numbers.
         """
         design = self.problem.design
         sets = max(min(sets, REDRAWN_CELLS // (len(method.complexity(design.d, lams)) * design.d)), 1)
@@ -205,9 +205,9 @@ class ExampleSet:
     ) -> LossPlane:
         """Return the loss in a plane through the method's fit at the complexity with this index.
 
-        Ridge and descent act on each singular direction separately, so past two columns the plane is that of
-        the flattest and the steepest, and the contours are the same at every complexity. The lasso's diamond
-        needs the plane of two columns, where the contours move as the other coefficients do.
+        If d ≤ 2 the axes are the coefficients. Otherwise they are the singular directions in which the loss
+        is flattest and steepest; ridge and descent then have the same contours at every complexity. The
+        lasso's diamond needs two coefficients as axes, and its contours move as the other coefficients do.
         """
         X, y = self.data(monitor)
         n, d = X.shape

@@ -36,7 +36,7 @@ class SizeRisk(Risk):
 
 
 def excess_by_formula(problem: LinearProblem, sigma: float, size: Size) -> float:
-    """Return the excess risk of least squares at one size (n, d): infinite if its mean is, NaN if unknown."""
+    """Return least squares' expected excess risk at a size (n, d). It may be infinite; NaN if unknown."""
     n, d = size
     norm2 = problem.signal**2 if problem.design.is_isotropic else math.nan
     return theory.least_squares_excess(n, d, sigma, random=problem.design.random, norm2=norm2)
@@ -66,8 +66,8 @@ def size_risk(
 ) -> SizeRisk:
     """Simulate the risk of least squares at each size (n, d), over `trials` training sets.
 
-    Each size takes the first rows and columns of the same draws, so that the curve is smooth. The monitor is
-    offered an early SizeRisk after each batch of sets.
+    `sizes` replaces the problem's own n and d. Each size takes the first rows and columns of the same draws,
+    so that the curve is smooth. The monitor is offered the SizeRisk of the sets so far.
     """
     rows, columns = _largest_size(sizes)
     design = replace(problem.design, n=rows, d=columns)
@@ -102,7 +102,7 @@ class _Totals:
         self.error_sum = np.zeros((len(sizes), problem.design.d))  # of θ̂ − θ*, without noise
 
     def add(self, batch: range, monitor: Monitor) -> None:
-        """Fit the next batch of trials at every size."""
+        """Fit the trials whose indices are in `batch` at every size. Batches must come in order."""
         design = self.problem.design
         if self.fixed_X is None:  # a stack of designs with one column of noise each
             inputs = np.array([design.inputs(trial) for trial in batch])

@@ -62,7 +62,7 @@ class Design:
         return np.asarray(np.vecdot(whitened, whitened))
 
     def example(self) -> Floats:
-        """Return the X (n, d) of the fixed design, which a random design shows as a typical set."""
+        """Return the fixed design's X (n, d). A random design displays this X, but no trial uses it."""
         return self._draw(np.random.default_rng(self.seed))
 
     def inputs(self, trial: int) -> Floats:
@@ -149,7 +149,7 @@ class LinearProblem:
         return self.design.whitened(self.theta) ** 2
 
     def without_rounding(self, errors: Floats) -> Floats:
-        """Return a copy of the squared `errors`, with 0 for any that is only rounding error in the labels."""
+        """Return a copy of the squared `errors`, with 0 for any up to 1e-22 of the variance of Xθ*."""
         return np.where(errors > 1e-22 * self.contributions.sum(), errors, 0)
 
 

@@ -45,7 +45,8 @@ class RankedFit:
     def beats(self, other: "RankedFit") -> bool:
         """Return whether this fit's excess risk is below the other's by over two standard errors.
 
-        A heavy-tailed mean tends to be too low, so its large standard error is capped when it is the `other`.
+        A heavy-tailed mean tends to be too low, so if `other` has one, its standard error is capped at a
+        quarter of its excess risk.
         """
         other_se = min(other.excess_se, other.excess / 4) if other.is_unsteady else other.excess_se
         margin = 2 * math.hypot(self.excess_se, other_se) + 1e-9 * self.excess
@@ -58,7 +59,7 @@ class Ranking:
 
     fits: tuple[RankedFit, ...] = ()
     skipped: tuple[Method, ...] = ()  # the methods that would exceed the limits
-    finished: bool = False
+    finished: bool = False  # False in an early estimate, which lacks the methods that have not run yet
 
     @property
     def baseline(self) -> RankedFit | None:
@@ -82,7 +83,7 @@ def rank_methods(
 ) -> Ranking:
     """Rank the methods by their least excess risk, skipping any whose simulation would exceed the limits.
 
-    The monitor is offered unfinished Rankings as early estimates.
+    After each batch of trials, the monitor is offered a Ranking of the methods run so far.
     """
 
     def compute() -> Ranking:
@@ -106,7 +107,10 @@ def rank_methods(
 
 
 def _with_method(fits: tuple[RankedFit, ...], method: Method, risk: MethodRisk) -> Ranking:
-    """Return the unfinished ranking of `fits` together with one more method, at its best complexity."""
+    """Return an interim Ranking (`finished` is False) of `fits` plus `method` at its best complexity.
+
+    OLS adds two fits: on its best number of first columns, and on all the columns.
+    """
     added = [_ranked_fit(method, risk, risk.best, is_baseline=False)]
     if method is OLS:
         added.append(_ranked_fit(method, risk, -1, is_baseline=True))

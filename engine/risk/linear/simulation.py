@@ -1,8 +1,8 @@
 """Simulate the risk of any method on the linear problem, at every complexity.
 
-A "trial" is one simulated training set. A linear smoother is fitted to the noiseless labels, and what noise
-would add is averaged exactly, so only a random design's inputs are simulated. The other methods are fitted to
-noisy labels.
+A "trial" is one simulated training set, and a "batch" is a run of trials fitted in one array operation. A
+linear smoother is fitted to the noiseless labels, and what noise would add is averaged exactly, so only a
+random design's inputs are simulated. The other methods are fitted to noisy labels.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
@@ -51,7 +51,7 @@ class MethodRisk(Risk):
     complexity: Floats
     trials: int  # simulated so far; 0 if the risk is exact
     median: Floats = field(repr=False)  # of the trials' test errors
-    dominated: Bools = field(repr=False)  # whether a few trials make most of the mean test error
+    dominated: Bools = field(repr=False)  # `is_dominated` of the trials' test errors
     # For a smoother that keeps k directions, the excess risk of the best θ along them.
     subspace_error: Floats | None = field(repr=False)
     # Whether rare training sets carry much of the mean test error, though none of them may have been drawn.
@@ -84,7 +84,8 @@ def method_risk(
 ) -> MethodRisk:
     """Return the method's risk: exact for a linear smoother in fixed design, and else from `trials` sets.
 
-    The monitor caches the trials, and is offered an early MethodRisk after each batch of them.
+    Only ridge and the lasso read the penalties `lams`. The monitor caches the trials, and is offered the
+    MethodRisk of those so far.
     """
     design = problem.design
     complexity = method.complexity(design.d, lams).astype(float if method.penalised else int)
@@ -192,7 +193,7 @@ class _Totals:
         )
 
     def _heavy_tailed(self, risk: Risk, subspace_error: Floats | None) -> Bools:
-        """Return a mask of the fits that are least squares on about as many random columns as rows.
+        """Return a mask of the fits that are least squares on p random columns, with |n − p| ≤ 5.
 
         A fit is left out if there is neither noise nor omitted signal to mislead it.
         """
@@ -226,7 +227,7 @@ class _Totals:
 
 
 def _has_uniform_directions(design: Design, method: Method) -> bool:
-    """Return whether the method acts along singular directions that are uniformly random.
+    """Return whether the method `acts_along_svd` and Σ = I, so that X's singular directions are uniform.
 
     The directions can then be averaged exactly, and only the singular values are simulated.
     """
@@ -271,7 +272,10 @@ def _selector_fits(
 def _nested_fits(
     problem: LinearProblem, method: LinearSmoother, lams: Floats, sets: Iterable[tuple[Factors, Floats]]
 ) -> Iterator[_TrialFits]:
-    """Yield each trial's least squares fits on the first k columns or projections, from its factors and X."""
+    """Yield each trial's noiseless least squares fits on the first k columns or projections, k = 1..d.
+
+    `sets` gives each trial's factors and condensed X.
+    """
     design = problem.design
     for trial, (factors, X) in enumerate(sets):
         f = X @ problem.theta
@@ -291,9 +295,9 @@ def _nested_fits(
 def _svd_fits(
     problem: LinearProblem, method: LinearSmoother, lams: Floats, svds: Iterable[ThinSVD]
 ) -> Iterator[_TrialFits]:
-    """Yield each batch's fits by a method with a gain g_j for each singular direction.
+    """Yield the noiseless fits θ̂ = Σ g_j ⟨v_j, θ*⟩ v_j, where the method shrinks direction v_j by g_j.
 
-    Without noise, θ̂ = Σ g_j ⟨v_j, θ*⟩ v_j.
+    Each item of `svds` stacks the SVDs of several trials' X, and gives one _TrialFits.
     """
     design = problem.design
     rows = min(design.n, design.d)
@@ -324,7 +328,7 @@ def _noise_excess(design: Design, factors: Factors, gains: Floats) -> Floats:
 def _factorised_sets(
     design: Design, method: LinearSmoother, trials: int, monitor: Monitor
 ) -> Iterable[tuple[Factors, Floats]]:
-    """Return each trial's factors, paired with its condensed X."""
+    """Return, for each trial, the method's factorisation of its `Design.condensed` X, and that X."""
 
     def factorised(trial: int) -> tuple[Factors, Floats]:
         monitor.progress(trial / trials)
@@ -335,13 +339,16 @@ def _factorised_sets(
 
 
 def _stacked_svds(design: Design, trials: int, monitor: Monitor) -> Iterable[ThinSVD]:
-    """Return the stacked SVDs of each batch of trials."""
+    """Return the SVDs of all the trials' condensed X, stacked `_batch_size` trials to a ThinSVD."""
     svds = (thin_svd(design.condensed_batch(batch)) for batch in _batches(design, trials, monitor))
     return _cached_if_small(svds, design, thin_svd, trials, monitor)
 
 
 def _diagonal_svds(design: Design, trials: int, monitor: Monitor) -> Iterator[ThinSVD]:
-    """Yield each batch's SVDs, each in the basis of its own singular directions, where V = I."""
+    """Yield the singular values of the trials' condensed X, stacked `_batch_size` trials to a ThinSVD.
+
+    Identity matrices stand in for the singular vectors, which is valid only if `_has_uniform_directions`.
+    """
     rank = min(design.n, design.d)
     # Filled in as the trials run, so that a cancelled simulation keeps what it found.
     known = monitor.cached(("linear singular values", design, trials), lambda: np.zeros((trials, rank)))

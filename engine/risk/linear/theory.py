@@ -25,10 +25,11 @@ def random_design_excess(problem: LinearProblem, method: Method, sigma: float, c
 def least_squares_excess(
     n: int, d: int, sigma: float, *, random: bool, norm2: float, omitted: float = 0.0
 ) -> float:
-    """Return the excess risk of least squares on n rows and d columns, in `random` or fixed design.
+    """Return the expected excess risk of least squares on n rows and d columns.
 
-    `norm2` is ‖θ*‖² on those columns, or NaN unless they are isotropic. `omitted` is the variance of what
-    other columns add to the labels. Both matter in random design only.
+    If `random`, X is Gaussian and the test rows are new; otherwise the test is on X itself. `norm2` is ‖θ*‖²
+    on those columns, or NaN unless their covariance is I. `omitted` is the variance of what other columns add
+    to the labels. Both matter only if `random`.
 
     >>> least_squares_excess(50, 40, 1, random=False, norm2=1)
     0.8
@@ -45,7 +46,7 @@ def least_squares_excess(
 
 
 def least_squares_train(n: int, d: int, sigma: float) -> float:
-    """Return the expected training error of least squares on n rows and d columns, if the model is true."""
+    """Return σ²·max(n − d, 0)/n, the expected training error of least squares if y = Xθ* + σε."""
     return sigma**2 * max(n - d, 0) / n
 
 
@@ -55,7 +56,7 @@ def has_infinite_mean(n: int, d: int) -> bool:
 
 
 def is_heavy_tailed(n: int, d: int) -> bool:
-    """Return whether very rare sets make much of the mean error of least squares on random X (n, d).
+    """Return whether |n − d| ≤ 5, where rare sets dominate the mean error of least squares on random X.
 
     The excess risk of one set has an infinite variance for |n − d| ≤ 3, and an infinite skew up to 5.
     """
@@ -105,7 +106,8 @@ def ridge_excess(problem: LinearProblem, sigma: float, lams: Floats) -> Floats:
 def samples_needed(d: int, sigma: float, delta: float, *, random: bool) -> int:
     """Return the least n ≥ d at which least squares on d columns has an excess risk strictly below δ.
 
-    σ and δ count as the decimals that were typed: in binary, 7/0.07 falls just short of 100.
+    The excess is σ²d/n on the training inputs, or σ²d/(n − d − 1) if `random`: X is then Gaussian, and the
+    test rows are new. σ and δ count as the decimals typed: in binary, 7/0.07 falls just short of 100.
 
     >>> samples_needed(7, 1, 0.07, random=False)
     101
@@ -117,7 +119,7 @@ def samples_needed(d: int, sigma: float, delta: float, *, random: bool) -> int:
 
 
 def rows_for_target(problem: LinearProblem, sigma: float, delta: float) -> int:
-    """Return a number of rows n from which on least squares has an excess risk below δ.
+    """Return an n such that least squares has an excess risk below δ on n rows, and on any more.
 
     This is the least such n wherever a formula gives it. Unlike `samples_needed` it may be below d, since a
     fit that interpolates can meet the target too.
