@@ -1,1 +1,1 @@
-"""Charts as plain data, and their drawing in a terminal or a figure file."""
+"""Describe charts as plain data, and draw them in a terminal or a figure file."""

@@ -1,10 +1,10 @@
-"""An axis's range, which the terminal and the figure files share."""
+"""Choose the range and the round ticks of each axis, for both the terminal and figure files."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ MAX_DECADES = 16  # a log y axis goes no deeper: the rest is rounding
 MAX_ERROR_BARS = 11  # on one curve; more would hide it
 
 Side = Literal["x", "y"]
+_Fraction = TypeVar("_Fraction", float, Floats)
 Ticks = dict[float, str]  # each value's label
 
 MAX_TICKS = 11
@@ -27,7 +28,7 @@ OVERHANG = 0.24  # of a cell: how far data may reach past the middle of the firs
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis with its range. `low` and `high` are logarithms on a log axis."""
+    """Hold an axis and its range. `low` and `high` are logarithms on a log axis."""
 
     axis: Axis
     low: float
@@ -35,28 +36,31 @@ class Scale:
 
     @property
     def span(self) -> float:
-        """The length of the range."""
+        """Return the length of the range."""
         return self.high - self.low
 
     def fraction(self, values: Numbers) -> Floats:
-        """How far along the axis each value is: 0 to 1 inside it, and NaN where it has no place."""
+        """Return how far along the axis each value is: 0 to 1 inside the range, and NaN if it cannot be
+        drawn.
+        """
         along = (_coordinates(self.axis, values) - self.low) / self.span
         return 1 - along if self.axis.reverse else along
 
-    def value(self, fraction: float) -> float:
-        """The value that lies this far along the axis."""
-        along = 1 - fraction if self.axis.reverse else fraction
-        coordinate = self.low + along * self.span
-        return float(self.axis.base**coordinate if self.axis.log else coordinate)
+    def value(self, fraction: _Fraction) -> _Fraction:
+        """Return the value, or values, at this fraction of the way along the axis."""
+        coordinate = self.low + (1 - fraction if self.axis.reverse else fraction) * self.span
+        return float(self.axis.base) ** coordinate if self.axis.log else coordinate
 
 
 def scales(chart: Chart) -> tuple[Scale, Scale]:
-    """The x and y ranges that hold the chart's data, within its axes' limits. Neither is ever empty."""
-    return _scale(chart.x, chart, "x"), _scale(chart.y, chart, "y")
+    """Return the x and y scales that hold the chart's data within its axes' limits. Neither range is
+    empty.
+    """
+    return _fit_scale(chart.x, chart, "x"), _fit_scale(chart.y, chart, "y")
 
 
 def bar_ends(bars: Bars) -> tuple[Floats, Floats]:
-    """Where each bar starts and ends."""
+    """Return the start and the end of each bar."""
     length = np.asarray(bars.length, float)
     start = np.zeros(len(length)) if bars.start is None else np.asarray(bars.start, float)
     with np.errstate(invalid="ignore"):
@@ -64,7 +68,7 @@ def bar_ends(bars: Bars) -> tuple[Floats, Floats]:
 
 
 def error_ends(points: Points) -> tuple[Floats, Floats]:
-    """The two ends of each error bar."""
+    """Return the lower and the upper end of each point's error bar."""
     middle = np.asarray(points.x if points.horizontal else points.y, float)
     error = np.asarray(points.error, float)
     with np.errstate(invalid="ignore"):
@@ -72,7 +76,7 @@ def error_ends(points: Points) -> tuple[Floats, Floats]:
 
 
 def error_bars(line: Line) -> tuple[Floats, Floats, Floats]:
-    """The x, the bottom and the top of each error bar that is drawn on a curve."""
+    """Return the x, the bottom and the top of a curve's error bars: at most MAX_ERROR_BARS, evenly spread."""
     if line.error is None:
         return np.empty(0), np.empty(0), np.empty(0)
     kept = thinned(len(line.x), MAX_ERROR_BARS)
@@ -81,7 +85,8 @@ def error_bars(line: Line) -> tuple[Floats, Floats, Floats]:
         return x, y - error, y + error
 
 
-def _scale(axis: Axis, chart: Chart, side: Side) -> Scale:
+def _fit_scale(axis: Axis, chart: Chart, side: Side) -> Scale:
+    """Return the scale of the chart's `side` axis, widened if the data has only one value."""
     if axis.names:
         return Scale(replace(axis, log=False), -0.5, len(axis.names) - 0.5)
     parts = [np.asarray(part, float).ravel() for layer in chart.layers for part in _extent(layer, side)]
@@ -102,7 +107,7 @@ def _scale(axis: Axis, chart: Chart, side: Side) -> Scale:
 
 
 def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
-    """The values that the axis on this side must hold."""
+    """Yield arrays of the layer's values that the axis on this side must cover."""
     match layer:
         case Line() if side == "y" and layer.error is not None:
             _, low, high = error_bars(layer)
@@ -124,7 +129,7 @@ def _extent(layer: Layer, side: Side) -> Iterator[Numbers]:
 
 
 def _coordinates(axis: Axis, values: Numbers) -> Floats:
-    """The values, or on a log axis their logarithms; NaN for those that have no place."""
+    """Return the values, or on a log axis their logarithms, with NaN for any that cannot be drawn."""
     array = np.asarray(values, float)
     if not abs(array).max(initial=0) <= HUGE:  # which is also so if there is a NaN
         array = np.where(np.isfinite(array), np.clip(array, -HUGE, HUGE), np.nan)
@@ -135,30 +140,32 @@ def _coordinates(axis: Axis, values: Numbers) -> Floats:
 
 @dataclass(frozen=True)
 class _TickSeries:
-    """Ticks at `origin` plus each multiple of `step`, which on a log axis are logarithms."""
+    """Describe ticks at `origin` plus each multiple of `step`. Both are logarithms on a log axis."""
 
     origin: float
     step: float
     tick: Callable[[int], tuple[float, str]]  # the value and label at a multiple
-    awkwardness: float = 0.0  # as a share of the axis that is worth leaving empty to avoid this series
+    penalty: float = 0.0  # the share of the axis that is worth leaving empty to avoid these ticks
 
     def multiples(self, scale: Scale) -> range:
+        """Return the multiples of the step that lie in the scale's range."""
         first = math.ceil((scale.low - self.origin) / self.step - 1e-6)
         last = math.floor((scale.high - self.origin) / self.step + 1e-6)
         return range(first, last + 1)
 
     def ticks(self, scale: Scale) -> Ticks:
+        """Return the ticks in the scale's range, and on an integer axis only the whole numbers."""
         ticks = dict(map(self.tick, self.multiples(scale)))
         return {value: label for value, label in ticks.items() if value % 1 == 0 or not scale.axis.integer}
 
 
 def round_ticks(scale: Scale, most: int) -> Ticks:
-    """Up to `most` ticks in the scale's range, or its categories."""
+    """Return up to `most` round ticks in the scale's range, or a tick for each of its categories."""
     if scale.axis.names:
         return {float(index): name for index, name in enumerate(scale.axis.names)}
-    fitting = [series for series in _candidates(scale) if 2 <= len(series.multiples(scale)) <= most]
+    fitting = [series for series in _candidate_ticks(scale) if 2 <= len(series.multiples(scale)) <= most]
     if fitting:
-        best = max(fitting, key=lambda series: (not series.awkwardness, len(series.multiples(scale))))
+        best = max(fitting, key=lambda series: (not series.penalty, len(series.multiples(scale))))
         return best.ticks(scale)
     if scale.axis.log:  # too short for two ticks in a round ratio, and so nearly linear
         low, high = sorted((scale.value(0), scale.value(1)))
@@ -167,21 +174,21 @@ def round_ticks(scale: Scale, most: int) -> Ticks:
 
 
 def ticks_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int]) -> tuple[Scale, Ticks]:
-    """The scale, stretched until its ticks are a whole number of cells apart, and those ticks.
+    """Return the scale, stretched until its ticks are a whole number of cells apart, and those ticks.
 
-    The new range runs from the middle of the first cell to that of the last. `spacing` says how many cells
-    apart some ticks must be, for their labels.
+    The axis is `cells` long, and the new range runs from the middle of the first cell to that of the last.
+    `spacing` returns how many cells apart some ticks must be for their labels to fit.
     """
     if scale.axis.names:
         return _categories_on_cells(scale, cells), round_ticks(scale, 0)
     return _numbers_on_cells(replace(scale, axis=replace(scale.axis, names=())), cells, spacing)
 
 
-@lru_cache(maxsize=16)  # most keys leave at least one axis as it was
+@lru_cache(maxsize=16)  # most key presses leave at least one axis as it was
 def _numbers_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int]) -> tuple[Scale, Ticks]:
     """Return the result of `ticks_on_cells` for an axis of numbers."""
     options = []
-    for series in _candidates(scale):
+    for series in _candidate_ticks(scale):
         if series.step > 2 * scale.span:
             break
         stretched, apart = _stretched(scale, series, cells)
@@ -191,7 +198,7 @@ def _numbers_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int])
         filled = min(scale.span / stretched.span, 1)
         if len(ticks) >= 2 and apart >= spacing(ticks) and filled > 0.6:
             scarcity = 0.07 * max(ENOUGH_TICKS - len(ticks), 0) ** 1.5
-            options.append((round(filled - scarcity - series.awkwardness, 9), stretched, ticks))
+            options.append((round(filled - scarcity - series.penalty, 9), stretched, ticks))
     if options:
         _, stretched, ticks = max(options, key=lambda option: option[0])
         return stretched, ticks
@@ -200,9 +207,9 @@ def _numbers_on_cells(scale: Scale, cells: int, spacing: Callable[[Ticks], int])
 
 
 def _stretched(scale: Scale, series: _TickSeries, cells: int) -> tuple[Scale, int]:
-    """The shortest range that holds the scale's and puts each tick in the middle of a cell.
+    """Return the shortest scale that contains `scale` and puts each tick in the middle of a cell.
 
-    With it comes the number of cells from tick to tick, which is 0 if there is no such range.
+    The second result is the number of cells from tick to tick, or 0 if there is no such scale.
     """
     most_apart = math.floor(series.step / scale.span * (cells - 1 + 2 * OVERHANG))
     for apart in range(most_apart, 0, -1):
@@ -215,7 +222,7 @@ def _stretched(scale: Scale, series: _TickSeries, cells: int) -> tuple[Scale, in
 
 
 def _categories_on_cells(scale: Scale, cells: int) -> Scale:
-    """The range that gives each category the same number of cells, with its tick in the middle one."""
+    """Return a scale that gives each category equally many cells, with its tick in the middle cell."""
     count = len(scale.axis.names)
     each = cells // count
     if each == 0 or cells == 1:
@@ -224,8 +231,8 @@ def _categories_on_cells(scale: Scale, cells: int) -> Scale:
     return replace(scale, low=low, high=low + (cells - 1) / each)
 
 
-def _candidates(scale: Scale) -> list[_TickSeries]:
-    """The series that could suit the scale, the finest first."""
+def _candidate_ticks(scale: Scale) -> list[_TickSeries]:
+    """Return the series of ticks that could suit the scale, the finest first."""
     if not scale.axis.log:
         power = math.floor(math.log10(scale.span))
         steps = [float(f"{digits}e{p}") for p in range(power - 1, power + 1) for digits in (1, 2, 2.5, 5)]
@@ -237,16 +244,18 @@ def _candidates(scale: Scale) -> list[_TickSeries]:
 
 
 def _multiples_of(step: float) -> _TickSeries:
+    """Return ticks at the multiples of `step`, for a linear axis."""
     is_quarter = f"{step:e}".startswith("2.5")
     places = max(int(is_quarter) - math.floor(math.log10(step) + 1e-9), 0)
 
     def tick(multiple: int) -> tuple[float, str]:
         return multiple * step, _decimal(multiple * step, places)
 
-    return _TickSeries(0.0, step, tick, awkwardness=0.04 if is_quarter else 0.0)
+    return _TickSeries(0.0, step, tick, penalty=0.04 if is_quarter else 0.0)
 
 
 def _powers_of(scale: Scale, step: int) -> _TickSeries:
+    """Return ticks at every `step`-th power of a log axis's base."""
     base = scale.axis.base
     written_out = base == 10 and scale.low > -4 and scale.high < 5
 
@@ -255,17 +264,17 @@ def _powers_of(scale: Scale, step: int) -> _TickSeries:
         value = float(base) ** exponent
         return value, _decimal(value) if written_out or exponent == 0 else f"{base}{superscript(exponent)}"
 
-    return _TickSeries(0.0, step, tick, awkwardness=0.1 if step in (3, 4) else 0.0)
+    return _TickSeries(0.0, step, tick, penalty=0.1 if step in (3, 4) else 0.0)
 
 
 def _doublings(scale: Scale) -> list[_TickSeries]:
-    """Series such as 50, 100, 200, 400, for a log axis that spans less than two decades."""
+    """Return series such as 50, 100, 200, 400, for a log axis that spans less than two decades."""
 
     def series(first: float, ratio: float) -> _TickSeries:
         def tick(multiple: int) -> tuple[float, str]:
             return first * ratio**multiple, _decimal(first * ratio**multiple)
 
-        return _TickSeries(math.log10(first), math.log10(ratio), tick, awkwardness=0.0 if ratio == 2 else 0.1)
+        return _TickSeries(math.log10(first), math.log10(ratio), tick, penalty=0.0 if ratio == 2 else 0.1)
 
     # From a quarter of a power of ten to 64 times it, every doubling has at most two digits.
     power_of_ten = float(f"1e{math.floor(scale.low + math.log10(7))}")
@@ -273,7 +282,7 @@ def _doublings(scale: Scale) -> list[_TickSeries]:
 
 
 def _decimal(value: float, places: int | None = None) -> str:
-    """A tick's label, with as many decimal `places` as its neighbours, or else as it needs."""
+    """Format a tick's value with this many decimal `places`, or by default with as many as it needs."""
     if value == 0:
         return "0"
     if 1e-4 <= abs(value) < 1e6:

@@ -1,4 +1,4 @@
-"""A picture's panels as a PNG, SVG or PDF file, through matplotlib."""
+"""Draw a picture's panels with matplotlib, as a Figure or as a PNG, SVG or PDF file."""
 
 import contextlib
 import io
@@ -18,7 +18,7 @@ from matplotlib.patheffects import withStroke
 
 from engine.arrays import Bools, Floats
 from tui.charts.axes import Scale, bar_ends, error_bars, error_ends, round_ticks, scales
-from tui.charts.curve_labels import BLOCKED, nameable_labels, place_names
+from tui.charts.curve_labels import BLOCKED, nameable_labels, place_labels
 from tui.charts.geometry import clipped, points_along, segments_of, thinned_curve
 from tui.charts.model import (
     COLOUR_CYCLE,
@@ -68,7 +68,10 @@ _SHADES = LinearSegmentedColormap.from_list(
 def figure_file(
     panels: Sequence[Panel], kind: str, caption: str = "", *, row_inches: float = ROW_INCHES
 ) -> bytes:
-    """Return the content of a file that shows the panels. `kind` is "png", "svg" or "pdf"."""
+    """Return the content of a "png", "svg" or "pdf" file (`kind`) that shows the panels above a caption.
+
+    `row_inches` is the height of each row of panels.
+    """
     out = io.BytesIO()
     with figure_settings():
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
@@ -87,8 +90,11 @@ def figure_settings() -> Iterator[None]:
 def figure_of(
     panels: Sequence[Panel], caption: str = "", *, row_inches: float = ROW_INCHES, kind: type[Figure] = Figure
 ) -> Figure:
-    """Build a figure of the panels, above a caption. `kind` may be a subclass of Figure."""
-    across, down = _grid(panels)
+    """Build a figure of the panels above a caption, with each row of panels `row_inches` high.
+
+    `kind` is the class to instantiate: Figure or a subclass.
+    """
+    across, down = _grid_shape(panels)
     with figure_settings():
         text_share = _text_share(panels, row_inches)
         height = row_inches * (down - 1 + text_share)
@@ -107,15 +113,15 @@ def draw_panels(
 
     `last_row` is the height of the last row, as a share of each other row's.
     """
-    across, down = _grid(panels)
+    across, down = _grid_shape(panels)
     row_inches = height / (down - 1 + last_row)
     charts = [panel for panel in panels if isinstance(panel, Chart)]
     texts = [panel for panel in panels if isinstance(panel, TextPanel)]
     grid = figure.add_gridspec(down, across, height_ratios=[1] * (down - 1) + [last_row])
     for index, chart in enumerate(charts):
-        _chart(figure.add_subplot(grid[index]), chart, width / across, row_inches)
+        _draw_chart(figure.add_subplot(grid[index]), chart, width / across, row_inches)
     if texts:
-        _text(figure.add_subplot(grid[-1, :]), texts, width, row_inches * last_row)
+        _draw_text(figure.add_subplot(grid[-1, :]), texts, width, row_inches * last_row)
 
 
 def _text_share(panels: Sequence[Panel], row_inches: float) -> float:
@@ -124,15 +130,15 @@ def _text_share(panels: Sequence[Panel], row_inches: float) -> float:
     return min((lines + 1) * 1.3 * MAX_TEXT_POINTS / 72 / row_inches, 1) if lines else 1
 
 
-def _grid(panels: Sequence[Panel]) -> tuple[int, int]:
+def _grid_shape(panels: Sequence[Panel]) -> tuple[int, int]:
     """Return how many panels stand side by side, and in how many rows. All text shares the last row."""
     charts = sum(isinstance(panel, Chart) for panel in panels)
     across = max(charts, 1) if charts <= 3 else 2
     return across, math.ceil(charts / across) + (charts < len(panels))
 
 
-def _text(axes: Axes, panels: Sequence[TextPanel], width: float, height: float) -> None:
-    """Write the panels in the largest type that fits so many inches."""
+def _draw_text(axes: Axes, panels: Sequence[TextPanel], width: float, height: float) -> None:
+    """Write the panels in the largest font that fits `width` × `height` inches."""
     lines = [plain_text(row).rstrip() for row in side_by_side(panels, TEXT_COLUMNS)]
     if len(lines) > MAX_TEXT_LINES:
         lines = [*lines[:MAX_TEXT_LINES], "…"]
@@ -145,25 +151,26 @@ def _text(axes: Axes, panels: Sequence[TextPanel], width: float, height: float) 
     axes.set_axis_off()
 
 
-def _chart(axes: Axes, chart: Chart, width: float, inches: float) -> None:
+def _draw_chart(axes: Axes, chart: Chart, width: float, height: float) -> None:
+    """Draw a chart with its title and legend, on axes of about `width` × `height` inches."""
     axes.set_title(
         textwrap.fill(printable(chart.title), int(10 * width)), loc="left", fontweight="bold", fontsize=11
     )
     match chart.frameless_layer:
         case Network() as network:
-            keys = _network(axes, network)
+            handles = _draw_network(axes, network)
         case Heatmap() as heatmap:
-            keys = _heatmap(axes, heatmap)
+            handles = _draw_heatmap(axes, heatmap)
         case _:
-            keys = _plot(axes, chart)
-            for label in _name_curves(axes, chart, width, inches):
-                del keys[label]
-    keys.pop("", None)
-    if keys:
-        labels = [" " + printable(label) for label in keys]  # matplotlib hides one that starts with _
-        below = (0.5, -0.15 * ROW_INCHES / inches if chart.frameless_layer is None else -0.02)
+            handles = _draw_plot(axes, chart)
+            for label in _name_curves(axes, chart, width, height):
+                del handles[label]
+    handles.pop("", None)
+    if handles:
+        labels = [" " + printable(label) for label in handles]  # matplotlib hides one that starts with _
+        below = (0.5, -0.15 * ROW_INCHES / height if chart.frameless_layer is None else -0.02)
         axes.legend(
-            keys.values(),
+            handles.values(),
             labels,
             loc="upper center",
             bbox_to_anchor=below,
@@ -172,8 +179,8 @@ def _chart(axes: Axes, chart: Chart, width: float, inches: float) -> None:
         )
 
 
-def _plot(axes: Axes, chart: Chart) -> dict[str, Any]:
-    """Draw the layers, and return what stands for each label in the legend."""
+def _draw_plot(axes: Axes, chart: Chart) -> dict[str, Any]:
+    """Draw the layers, the cursor and the ticks, and return the legend handle of each label."""
     # The ranges and ticks are the terminal's too. The units are the data's, so that a caller can add to it.
     x, y = scales(chart)
     if x.axis.log:
@@ -181,25 +188,25 @@ def _plot(axes: Axes, chart: Chart) -> dict[str, Any]:
     if y.axis.log:
         axes.set_yscale("log", base=y.axis.base)
     ends = np.array([-_MARGIN, 1 + _MARGIN])
-    axes.set(xlim=tuple(_at(x, ends)), ylim=tuple(_at(y, ends)), axisbelow=True)
-    keys: dict[str, Any] = {}
+    axes.set(xlim=tuple(x.value(ends)), ylim=tuple(y.value(ends)), axisbelow=True)
+    handles: dict[str, Any] = {}
     for layer in chart.layers:
-        keys.setdefault(layer.label, _layer(axes, layer, x, y))
+        handles.setdefault(layer.label, _draw_layer(axes, layer, x, y))
     if chart.cursor is not None:
-        axes.axvline(_along(x, [chart.cursor])[0], color=COLOURS["cursor"], linewidth=0.8, zorder=0)
+        axes.axvline(_drawable(x, [chart.cursor])[0], color=COLOURS["cursor"], linewidth=0.8, zorder=0)
     for scale, axis in ((x, axes.xaxis), (y, axes.yaxis)):
         ticks = round_ticks(scale, 9)
-        axis.set_ticks(_along(scale, list(ticks)), [printable(text) for text in ticks.values()])
+        axis.set_ticks(_drawable(scale, list(ticks)), [printable(text) for text in ticks.values()])
         axis.set_label_text(printable(scale.axis.label))
     axes.minorticks_off()
     if chart.square:
         axes.set_aspect("equal")
     axes.grid(color="#eeeeee")
-    return keys
+    return handles
 
 
 def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[str]:
-    """Write the names that have room beside their curves, on axes of about this size, and return them."""
+    """Write the labels that have room beside their curves, and return those labels. Sizes are in inches."""
     labels = nameable_labels(chart.layers)
     if not labels or chart.square or any(isinstance(layer, Bars) for layer in chart.layers):
         return []
@@ -222,8 +229,8 @@ def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[
             if isinstance(layer, Line) and layer.label in curves:
                 curves[layer.label] |= cells
     colours = {layer.label: layer.colour for layer in chart.layers if isinstance(layer, Line)}
-    places = place_names(curves, cost)
-    for label, (row, column) in places.items():
+    positions = place_labels(curves, cost)
+    for label, (row, column) in positions.items():
         middle = x.value((column + cell_width(label) / 2) / columns), y.value((row + 0.5) / rows)
         axes.text(
             *middle,
@@ -234,12 +241,12 @@ def _name_curves(axes: Axes, chart: Chart, width: float, height: float) -> list[
             size=10,
             path_effects=[withStroke(linewidth=3, foreground="white")],
         )
-    return list(places)
+    return list(positions)
 
 
-def _along(scale: Scale, values: Numbers) -> Floats:
-    """Return the values, with the very distant ones drawn in, and NaN where the axis has no place for one."""
-    return _at(scale, _fraction(scale, values))
+def _drawable(scale: Scale, values: Numbers) -> Floats:
+    """Return the values with very distant ones moved closer, and NaN for any that the axis cannot show."""
+    return scale.value(_fraction(scale, values))
 
 
 def _fraction(scale: Scale, values: Numbers) -> Floats:
@@ -247,24 +254,20 @@ def _fraction(scale: Scale, values: Numbers) -> Floats:
     return np.clip(scale.fraction(values), -1e4, 1e4)
 
 
-def _at(scale: Scale, fractions: Floats) -> Floats:
-    """Return the values that lie at these fractions of the axis."""
-    coordinates = scale.low + scale.span * (1 - fractions if scale.axis.reverse else fractions)
-    return np.asarray(float(scale.axis.base) ** coordinates if scale.axis.log else coordinates)
-
-
-def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
-    """Draw the layer, and return what stands for it in the legend."""
+def _draw_layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
+    """Draw the layer, and return its legend handle."""
     assert not isinstance(layer, Network | Heatmap)
     colour = COLOURS[layer.colour]
     match layer:
         case Line():
             if layer.error is not None:
                 at, low, high = error_bars(layer)
-                axes.vlines(_along(x, at), _along(y, low), _along(y, high), colors=colour, linewidth=0.8)
-            across, up = thinned_curve(_fraction(x, layer.x), _along(y, layer.y), resolution=1 / 4000)
+                axes.vlines(
+                    _drawable(x, at), _drawable(y, low), _drawable(y, high), colors=colour, linewidth=0.8
+                )
+            across, up = thinned_curve(_fraction(x, layer.x), _drawable(y, layer.y), resolution=1 / 4000)
             return axes.plot(
-                _at(x, across),
+                x.value(across),
                 up,
                 color=colour,
                 linestyle="--" if layer.style == "dashed" else "-",
@@ -274,28 +277,28 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
                 marker="o" if len(up) == 1 else "",
             )[0]
         case CurveSet():
-            curves = np.stack(np.broadcast_arrays(_along(x, layer.x), _along(y, layer.y)), axis=-1)
+            curves = np.stack(np.broadcast_arrays(_drawable(x, layer.x), _drawable(y, layer.y)), axis=-1)
             alpha = 0.2 if len(curves) > 40 else 0.4
             return axes.add_collection(
                 LineCollection(list(curves), colors=colour, alpha=alpha, linewidths=0.7)
             )
         case Region():
-            corners = _along(x, layer.x), _along(y, layer.y)
+            corners = _drawable(x, layer.x), _drawable(y, layer.y)
             return axes.fill(*corners, facecolor=(colour, 0.15), edgecolor=colour, linewidth=1.2)[0]
         case Band():
-            ends = _along(y, layer.low), _along(y, layer.high)
-            return axes.fill_between(_along(x, layer.x), *ends, color=colour, alpha=0.15, linewidth=0)
+            ends = _drawable(y, layer.low), _drawable(y, layer.high)
+            return axes.fill_between(_drawable(x, layer.x), *ends, color=colour, alpha=0.15, linewidth=0)
         case Points():
-            across = _along(x, layer.x)
+            across = _drawable(x, layer.x)
             if layer.error is not None and layer.horizontal:
-                low, high = (_along(x, end) for end in error_ends(layer))
-                axes.hlines(_along(y, layer.y), low, high, colors=colour, linewidth=1.2)
+                low, high = (_drawable(x, end) for end in error_ends(layer))
+                axes.hlines(_drawable(y, layer.y), low, high, colors=colour, linewidth=1.2)
             elif layer.error is not None:
-                low, high = (_along(y, end) for end in error_ends(layer))
+                low, high = (_drawable(y, end) for end in error_ends(layer))
                 axes.vlines(across, low, high, colors=colour, linewidth=0.8)
             return axes.plot(
                 across,
-                _along(y, layer.y),
+                _drawable(y, layer.y),
                 _MARKERS[layer.glyph],
                 color=colour,
                 markersize=_marker_size(layer),
@@ -305,28 +308,30 @@ def _layer(axes: Axes, layer: Layer, x: Scale, y: Scale) -> Any:
             )[0]
         case Bars():
             beside, along = (y, x) if layer.horizontal else (x, y)
-            left, right = (_along(beside, np.asarray(layer.at) + half * layer.width) for half in (-0.5, 0.5))
-            start, end = (_along(along, ends) for ends in bar_ends(layer))
-            start = np.nan_to_num(
-                start, nan=along.value(-2 * _MARGIN)
-            )  # a bar from 0 starts below a log axis
+            left, right = (
+                _drawable(beside, np.asarray(layer.at) + half * layer.width) for half in (-0.5, 0.5)
+            )
+            start, end = (_drawable(along, ends) for ends in bar_ends(layer))
+            # A bar from 0 starts below a log axis.
+            start = np.nan_to_num(start, nan=along.value(-2 * _MARGIN))
             end = np.where(end == start, np.nan, end)  # a PDF viewer would show a hairline
             bars = axes.barh if layer.horizontal else axes.bar
             return bars(left, end - start, right - left, start, align="edge", color=colour)
         case Rule():
             line, scale = (axes.axvline, x) if layer.axis == "x" else (axes.axhline, y)
-            return line(_along(scale, [layer.value])[0], color=colour, linestyle=":", linewidth=1.3)
+            return line(_drawable(scale, [layer.value])[0], color=colour, linestyle=":", linewidth=1.3)
 
 
 def _marker_size(points: Points) -> float:
     if points.glyph == "mark" or (points.glyph == "cross" and len(points.x) <= 40):
         return 8
     if points.glyph == "ring" and len(points.x) <= 40:
-        return 9  # so that a dot at the same place lies inside it
+        return 9  # so that a dot at the same position lies inside it
     return 4.5 if len(points.x) <= 200 else 2.5
 
 
-def _heatmap(axes: Axes, heatmap: Heatmap) -> dict[str, Any]:
+def _draw_heatmap(axes: Axes, heatmap: Heatmap) -> dict[str, Any]:
+    """Draw the matrix and its colour bar, and return its legend handles, of which there are none."""
     _, scale = shades(heatmap.values)
     image = axes.imshow(heatmap.values, cmap=_SHADES, vmin=-scale, vmax=scale, interpolation="nearest")
     axes.figure.colorbar(image, ax=axes, label=printable(heatmap.label), shrink=0.7)
@@ -334,43 +339,46 @@ def _heatmap(axes: Axes, heatmap: Heatmap) -> dict[str, Any]:
     return {}
 
 
-def _network(axes: Axes, network: Network) -> dict[str, Any]:
-    """Draw the graph, and return what stands for each label in the legend."""
+def _draw_network(axes: Axes, network: Network) -> dict[str, Any]:
+    """Draw the graph, and return the legend handle of each label."""
     axes.set_axis_off()
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.06)
-    places = np.nan_to_num(network.positions)
+    positions = np.nan_to_num(network.positions)
     width = min(1.0, 12 / math.sqrt(len(network.edges) + 1))
-    edges = LineCollection(places[network.edges], colors="#a0a0a0", linewidths=width)
+    edges = LineCollection(positions[network.edges], colors="#a0a0a0", linewidths=width)
     edges.set_rasterized(len(network.edges) > MAX_VECTOR_MARKS)
     axes.add_collection(edges)
-    keys = {}
+    handles = {}
     if len(network.marked):
-        marked = LineCollection(places[network.marked], colors=COLOURS["red"], linewidths=1.5 * width)
-        keys[network.marked_label] = axes.add_collection(marked)
-    if network.labelled and len(places) <= 120:
-        size = 9 if len(places) <= 40 else 5
-        for name, place in zip(network.names, places, strict=False):
-            axes.annotate(printable(name)[:24], tuple(place), (5, 5), textcoords="offset points", size=size)
-    return keys | _vertices(axes, network, places)
+        marked = LineCollection(positions[network.marked], colors=COLOURS["red"], linewidths=1.5 * width)
+        handles[network.marked_label] = axes.add_collection(marked)
+    if network.labelled and len(positions) <= 120:
+        size = 9 if len(positions) <= 40 else 5
+        for name, position in zip(network.names, positions, strict=False):
+            axes.annotate(
+                printable(name)[:24], tuple(position), (5, 5), textcoords="offset points", size=size
+            )
+    return handles | _draw_vertices(axes, network, positions)
 
 
-def _vertices(axes: Axes, network: Network, places: Floats) -> dict[str, Any]:
-    x, y = places.T
-    is_crowded = len(places) > MAX_VECTOR_MARKS
-    size = min(max(5000 / max(len(places), 1), 3), 110)
+def _draw_vertices(axes: Axes, network: Network, positions: Floats) -> dict[str, Any]:
+    """Draw the vertices at the (vertices, 2) `positions`, and return the legend handle of each label."""
+    x, y = positions.T
+    is_crowded = len(positions) > MAX_VECTOR_MARKS
+    size = min(max(5000 / max(len(positions), 1), 3), 110)
     common: dict[str, Any] = {"s": size, "zorder": 2, "rasterized": is_crowded}
-    keys = {}
+    handles = {}
     if network.groups is not None:
         for group in np.unique(network.groups)[:200].tolist():
             members = network.groups == group
             colour = COLOURS[COLOUR_CYCLE[group % len(COLOUR_CYCLE)]]
             dots = axes.scatter(x[members], y[members], c=colour, marker="o^sDv<>P*"[group % 9], **common)
             if group < 15:
-                keys[f"{network.label} {group + 1}"] = dots
+                handles[f"{network.label} {group + 1}"] = dots
     elif network.values is not None:
         if (is_missing := np.isnan(network.values)).any():
-            keys["none"] = axes.scatter(x[is_missing], y[is_missing], c="#a0a0a0", marker="x", s=size / 3)
+            handles["none"] = axes.scatter(x[is_missing], y[is_missing], c="#a0a0a0", marker="x", s=size / 3)
         _, scale = shades(network.values - network.centre, network.scale)
         common |= {"vmin": network.centre - scale, "vmax": network.centre + scale}
         common |= {"cmap": _SHADES, "linewidths": 0 if is_crowded else 0.3}
@@ -378,4 +386,4 @@ def _vertices(axes: Axes, network: Network, places: Floats) -> dict[str, Any]:
         axes.figure.colorbar(dots, ax=axes, label=printable(network.label), shrink=0.7)
     else:
         axes.scatter(x, y, c=COLOURS["blue"], **common)
-    return keys
+    return handles

@@ -1,4 +1,7 @@
-"""Choosing which of very many points to draw."""
+"""Thin points and curves, and clip, merge and measure line segments.
+
+Segments are a (4, count) array with the rows x₀, y₀, x₁, y₁, in units of terminal cells.
+"""
 
 import numpy as np
 
@@ -6,57 +9,60 @@ from engine.arrays import Bools, Floats, Ints
 
 
 def thinned(count: int, most: int, heights: Floats | None = None) -> Ints:
-    """Rising indices below `count`: all of them, or `most` evenly spread, the first and last among them.
+    """Return increasing indices below `count`: all of them, or `most` evenly spread from first to last.
 
-    Given the points' `heights`, the `outline` between those is kept too, so that no spike is lost.
+    If the points' `heights` are given, the extremes between those indices are added, so that no spike is
+    lost.
 
     >>> thinned(9, 3).tolist(), thinned(9, 3, np.array([0, 0, 5, 0, 0, 0, 0, 0, 0])).tolist()
     ([0, 4, 8], [0, 2, 4, 8])
     """
     if count <= most:
         return np.arange(count)
-    kept = np.unique(np.linspace(0, count - 1, most).round().astype(np.intp))
-    return kept if heights is None else outline(heights, kept)
+    indices = np.unique(np.linspace(0, count - 1, most).round().astype(np.intp))
+    return indices if heights is None else outline(heights, indices)
 
 
 _FAR = 1e9  # a segment that ends this far out already points the right way
 
 
 def outline(heights: Floats, starts: Ints) -> Ints:
-    """The indices that keep a curve's shape, when it is cut into stretches at `starts`, the first being 0.
+    """Return the indices that preserve a curve's shape, given the `starts` of its sections, beginning at 0.
 
-    They are each stretch's first point, its lowest, its highest, and its first NaN, which is a gap.
+    They are each section's first point, its lowest, its highest, and its first NaN, which is a gap.
     """
-    stretch = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(heights)))
+    section = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(heights)))
 
     def first_in_each(chosen: Bools) -> Ints:
-        indices = np.flatnonzero(chosen)
-        return indices[np.diff(stretch[indices], prepend=-1) > 0]
+        found = np.flatnonzero(chosen)
+        return found[np.diff(section[found], prepend=-1) > 0]
 
-    lowest = first_in_each(heights == np.fmin.reduceat(heights, starts)[stretch])
-    highest = first_in_each(heights == np.fmax.reduceat(heights, starts)[stretch])
+    lowest = first_in_each(heights == np.fmin.reduceat(heights, starts)[section])
+    highest = first_in_each(heights == np.fmax.reduceat(heights, starts)[section])
     return np.unique(np.concatenate([starts, lowest, highest, first_in_each(np.isnan(heights))]))
 
 
 def thinned_curve(x: Floats, y: Floats, resolution: float) -> tuple[Floats, Floats]:
-    """The outline of a curve, in stretches over which x changes by less than `resolution`."""
-    placed = np.isfinite(x) & np.isfinite(y)
-    column = np.where(placed, np.floor(x / resolution), np.inf)
+    """Return a curve's x and y with only the ends and extremes of each x interval of width `resolution`."""
+    is_finite = np.isfinite(x) & np.isfinite(y)
+    column = np.where(is_finite, np.floor(x / resolution), np.inf)
     starts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))
     if 2 * len(starts) >= len(x):
         return x, y
     ends = np.append(starts[1:], len(x)) - 1
-    kept = np.union1d(outline(y, starts), ends)
-    return x[kept], y[kept]
+    indices = np.union1d(outline(y, starts), ends)
+    return x[indices], y[indices]
 
 
 def segments_of(x: Floats, y: Floats) -> Floats:
-    """The segments between a curve's consecutive points."""
+    """Return the segments between a curve's consecutive points."""
     return np.array([x[:-1], y[:-1], x[1:], y[1:]])
 
 
 def clipped(segments: Floats, width: float, height: float) -> Floats:
-    """The parts of the finite segments that lie in the box (Liang and Barsky's method)."""
+    """Return the parts of the finite segments inside [0, width] × [0, height], by Liang and Barsky's
+    method.
+    """
     if not segments.size or (
         segments.min() >= 0 and segments[::2].max() <= width and segments[1::2].max() <= height
     ):
@@ -76,7 +82,7 @@ def clipped(segments: Floats, width: float, height: float) -> Floats:
 
 
 def merged(segments: Floats, tolerance: float) -> Floats:
-    """The segments, with every second one joined to the one before if they meet and are nearly in line.
+    """Return the segments with each consecutive pair joined, if the two meet and are nearly collinear.
 
     No point moves by more than `tolerance` columns.
     """
@@ -101,13 +107,13 @@ def merged(segments: Floats, tolerance: float) -> Floats:
 
 
 def lengths(segments: Floats) -> Floats:
-    """How long each segment looks, in columns: a cell is twice as high as it is wide."""
+    """Return each segment's apparent length in columns, given that a cell is twice as high as it is wide."""
     x0, y0, x1, y1 = segments
     return np.asarray(np.hypot(x1 - x0, 2 * (y1 - y0)))
 
 
 def points_along(segments: Floats, spacing: float, offset: float = 0.0) -> tuple[Floats, Floats]:
-    """Points at even distances along the segments, the first at `offset`."""
+    """Return the x and y of points `spacing` columns apart along the segments, the first at `offset`."""
     each = lengths(segments)
     ends = np.cumsum(each)
     distances = np.arange(offset, each.sum(), spacing)

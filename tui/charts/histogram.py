@@ -1,4 +1,4 @@
-"""Round bins for a histogram of numbers that people typed, of which a few may be absurd."""
+"""Choose round bins for a histogram of numbers that people typed, a few of which may be absurd."""
 
 import math
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ BULK = 0.8  # the share of the values that decides the range
 
 @dataclass(frozen=True)
 class Bins:
-    """Bins of one width, each centred on a multiple of it: from `first` widths to `last`."""
+    """Describe bins of equal `width`, centred on the multiples of that width from `first` to `last`."""
 
     width: float
     first: int
@@ -22,21 +22,21 @@ class Bins:
 
     @property
     def centres(self) -> Floats:
-        """The middle of each bin."""
+        """Return the centre of each bin."""
         return self.width * (float(self.first) + np.arange(self.last - self.first + 1))
 
     @property
     def low(self) -> float:
-        """Where the first bin starts."""
+        """Return the lower edge of the first bin."""
         return self.width * (self.first - 0.5)
 
     @property
     def high(self) -> float:
-        """Where the last bin ends."""
+        """Return the upper edge of the last bin."""
         return self.width * (self.last + 0.5)
 
     def counts(self, values: Floats) -> Ints:
-        """How many of the values each bin holds."""
+        """Return the number of values in each bin. Values outside all the bins are not counted."""
         inside = values[(values >= self.low) & (values <= self.high)]
         size = self.last - self.first + 1
         places = np.floor(inside / self.width + 0.5) - self.first
@@ -44,7 +44,7 @@ class Bins:
 
 
 def bins_for(values: Floats, include: float | None = None) -> Bins:
-    """Bins for all the values but those far from the rest, and for `include`. One is empty at each end.
+    """Return bins that cover `include` and all the values but outliers, with an empty bin at each end.
 
     >>> bins = bins_for(np.array([3, 4, 4, 1e300]))
     >>> bins.centres.tolist(), bins.counts(np.array([3, 4, 4, 1e300])).tolist()
@@ -67,6 +67,11 @@ def bins_for(values: Floats, include: float | None = None) -> Bins:
 
 
 def _without_outliers(values: Floats) -> Floats:
+    """Return the values that are smaller than ABSURD and near their median.
+
+    Near means within 4 times the distance that holds the BULK of the values, or within twice the median's
+    size if that is more. If both are 0, it means within 10.
+    """
     values = values[abs(values) < ABSURD]
     if len(values) < 2:
         return values

@@ -1,4 +1,4 @@
-"""What a view draws, as plain data. Any value may be NaN or infinite: the drawing leaves it out."""
+"""Describe what a view draws, as plain data. Values that are NaN or infinite are left out of the drawing."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -18,7 +18,7 @@ COLOUR_CYCLE: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "red", 
 
 @dataclass(frozen=True)
 class Axis:
-    """How one side of a chart is named, scaled and limited."""
+    """Describe the label, scale and limits of one axis of a chart."""
 
     label: str = ""
     _: KW_ONLY
@@ -33,9 +33,9 @@ class Axis:
 
 @dataclass(frozen=True)
 class Line:
-    """A curve. Here and below, a layer with an empty label stays out of the legend.
+    """Describe a curve. Like every layer, it stays out of the legend if its label is empty.
 
-    The "bold" curve is the chief one, and no other covers it. A "faint" curve lies behind all others.
+    The "bold" curve is the main curve, and is drawn on top. A "faint" curve lies behind all others.
     """
 
     label: str
@@ -50,7 +50,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Points:
-    """Separate points, perhaps with error bars."""
+    """Describe separate points, with optional error bars."""
 
     label: str
     x: Numbers
@@ -64,9 +64,9 @@ class Points:
 
 @dataclass(frozen=True)
 class CurveSet:
-    """Many faint curves behind the rest; `y` is (curves, points), and `x` is (points,).
+    """Describe many faint curves behind the other layers. `x` is (points,), and `y` is (curves, points).
 
-    A terminal draws the first few, as many as it has room for. A saved figure has them all.
+    A terminal draws only the first curves, as many as it has room for. A saved figure has them all.
     """
 
     label: str
@@ -79,7 +79,7 @@ class CurveSet:
 
 @dataclass(frozen=True)
 class Band:
-    """The faint area between two curves, such as the spread of many."""
+    """Describe a faint area between two curves, such as the spread of many fits."""
 
     label: str
     x: Numbers
@@ -91,7 +91,7 @@ class Band:
 
 @dataclass(frozen=True)
 class Region:
-    """A lightly filled convex shape with an outline. `x` and `y` are its corners, in order."""
+    """Describe a lightly filled convex polygon with an outline. `x` and `y` are its corners, in order."""
 
     label: str
     x: Numbers
@@ -102,7 +102,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Bars:
-    """A bar of each `length`, centred on each place in `at`."""
+    """Describe bars, one of each `length`, centred on the positions in `at`."""
 
     label: str
     at: Numbers
@@ -116,7 +116,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Rule:
-    """A straight line across the chart, where the named axis has the given value."""
+    """Describe a straight line across the chart, where the named axis has the given value."""
 
     label: str
     axis: Literal["x", "y"]
@@ -127,7 +127,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Network:
-    """A drawn graph. Vertices are shaded by signed `values`, or coloured and shaped by `groups`."""
+    """Describe a drawn graph. Vertices are shaded by signed `values`, or coloured and shaped by `groups`."""
 
     label: str  # what the values or groups are
     positions: NDArray[Any]  # (vertices, 2)
@@ -150,7 +150,7 @@ class Network:
 
 @dataclass(frozen=True)
 class Heatmap:
-    """A matrix with its first row on top, shaded by the sign and size of each entry."""
+    """Describe a matrix, drawn with its first row on top and shaded by the sign and size of each entry."""
 
     label: str
     values: NDArray[Any]
@@ -161,7 +161,7 @@ Layer = Line | Points | CurveSet | Band | Region | Bars | Rule | Network | Heatm
 
 @dataclass(frozen=True)
 class Chart:
-    """Layers on a pair of axes, the later covering the earlier; or one Network or Heatmap, without axes."""
+    """Describe layers on a pair of axes, later layers on top, or else one Network or Heatmap without axes."""
 
     title: str
     layers: Sequence[Layer]
@@ -176,13 +176,13 @@ class Chart:
 
     @property
     def frameless_layer(self) -> Network | Heatmap | None:
-        """The layer that takes the whole chart and needs no axes, if there is one."""
+        """Return the Network or Heatmap that fills the chart without axes, or None if there is none."""
         return next((layer for layer in self.layers if isinstance(layer, Network | Heatmap)), None)
 
 
 @dataclass(frozen=True)
 class TextPanel:
-    """A table, a few lines of text above it, or both."""
+    """Describe a table, a few lines of text above it, or both."""
 
     title: str
     table: Columns = field(default_factory=dict)

@@ -1,4 +1,7 @@
-"""What each named style looks like. The colours are Okabe and Ito's colour-blind set, fitted to a theme."""
+"""Define each theme's colours, and the shades that show signed values.
+
+The colours are Okabe and Ito's colour-blind set, adjusted to each theme.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -53,7 +56,7 @@ DEEPEST = 3  # shades on each side of zero
 
 @dataclass(frozen=True, eq=False)
 class Palette:
-    """The colours of a theme, by name. A terminal without colour has none."""
+    """Hold a theme's colours by name. The palette of a terminal without colour is empty."""
 
     colours: dict[str, str]
     exact: bool = True  # whether colours can be mixed, or are the terminal's own
@@ -68,7 +71,7 @@ PALETTES = {"dark": DARK, "light": LIGHT}
 
 @cache
 def rich_style(palette: Palette, name: str) -> Style:
-    """The style that words such as "orange bold" name. It leaves the background as it is."""
+    """Return the Rich style for a name such as "orange bold". The background is left unchanged."""
     style = Style()
     for word in name.split():
         if word in ("bold", "reverse", "strike"):
@@ -80,7 +83,7 @@ def rich_style(palette: Palette, name: str) -> Style:
 
 
 def palette_for(theme: str) -> Palette:
-    """The named theme's palette, or what is left of it on this terminal."""
+    """Return the named theme's palette, or a reduced palette if this terminal has few colours or none."""
     console = Console(force_terminal=True)
     if console.no_color or console.color_system is None:
         return COLOURLESS
@@ -88,9 +91,10 @@ def palette_for(theme: str) -> Palette:
 
 
 def shades(values: NDArray[Any], scale: float | None = None) -> tuple[Ints, float]:
-    """Each value's shade, from −DEEPEST to DEEPEST and 0 only for zero, and the value of the deepest.
+    """Return each value's shade, and the absolute value that gets the deepest shade.
 
-    That value is `scale`, or else the largest in size.
+    Shades run from −DEEPEST to DEEPEST, with 0 only for zero and for values that are not finite. The deepest
+    is at `scale`, or by default at the largest absolute value.
     """
     known = np.nan_to_num(np.asarray(values, float), posinf=0, neginf=0)
     scale = scale or float(abs(known).max(initial=0)) or 1.0

@@ -1,4 +1,4 @@
-"""Tables as rows of text, and any chart as a table."""
+"""Lay out tables as rows of text, and convert charts to tables."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -35,33 +35,36 @@ MAX_PLAIN_MATRIX = 12  # columns; a wider matrix scrolls sideways in the app
 
 
 def row_count(table: Columns) -> int:
-    """The length of the table's columns."""
+    """Return the length of the table's longest column."""
     return max(map(len, table.values()), default=0)
 
 
 def is_numeric(values: Any) -> bool:
-    """Whether a column holds numbers, and so is aligned to the right."""
+    """Return whether a column holds any number, and so is aligned to the right."""
     return any(isinstance(value, Number) for value in values)
 
 
 def omitted_rows(table: Columns, shown: int) -> str:
-    """A line on the rows after the first `shown`, or nothing if there are none."""
+    """Return a sentence that counts the rows after the first `shown`, or "" if there are none."""
     more = row_count(table) - shown
     return f"… and {more:,} more rows, in the CSV and JSON." if more > 0 else ""
 
 
 def panel_rows(panel: TextPanel, width: int, most: int = MAX_ROWS, digits: int = 4) -> list[TextRow]:
-    """The panel's title, lines and table. Columns that do not fit continue in a block below."""
+    """Return the panel's title, lines and table as text. Columns that do not fit continue in a block below.
+
+    At most `most` table rows are shown, with numbers to `digits` significant digits.
+    """
     rows = wrapped(panel.title, width, "bold")
     for line in panel.lines:
         # A line that fits keeps its spaces, which may align a matrix.
         rows += [[(printable(line), "")]] if cell_width(line) <= width else wrapped(line, width)
-    columns = [_column(name, values[:most], width, digits) for name, values in panel.table.items()]
+    columns = [_format_column(name, values[:most], width, digits) for name, values in panel.table.items()]
     if panel.is_matrix:
         columns[0] = [f"{name}│" for name in columns[0]]
     roomy = not panel.is_matrix and sum(cell_width(column[0]) + 2 for column in columns) <= width + 2
     gap = 2 if roomy else 1
-    for index, block in enumerate(_blocks(columns, width, gap)):
+    for index, block in enumerate(_split_columns(columns, width, gap)):
         if index > 0:
             rows.append([])
         header, *body = zip(*block, strict=False)
@@ -85,7 +88,7 @@ def is_plain_text(panel: TextPanel) -> bool:
 
 
 def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:
-    """The panels' rows, beside each other where they fit, and otherwise below."""
+    """Return the panels as text, beside each other where they fit in `width` cells and otherwise stacked."""
     rows: list[TextRow] = []
     top = left = 0
     blocks = [panel_rows(panel, width) for panel in panels]
@@ -105,8 +108,8 @@ def side_by_side(panels: Sequence[TextPanel], width: int) -> list[TextRow]:
     return rows
 
 
-def _column(name: str, values: Any, width: int, digits: int) -> list[str]:
-    """The heading and the cells, all as wide as the widest."""
+def _format_column(name: str, values: Any, width: int, digits: int) -> list[str]:
+    """Return a column's heading and cells as text, padded to a common width of at most `width`."""
     texts = [truncated(text, width) for text in (name, *(value_text(value, digits) for value in values))]
     size = max(map(cell_width, texts))
     if is_numeric(values):
@@ -114,8 +117,8 @@ def _column(name: str, values: Any, width: int, digits: int) -> list[str]:
     return [set_cell_size(text, size) for text in texts]
 
 
-def _blocks(columns: list[list[str]], width: int, gap: int) -> list[list[list[str]]]:
-    """The columns in groups that fit the width. Each group repeats the first column, if there is room."""
+def _split_columns(columns: list[list[str]], width: int, gap: int) -> list[list[list[str]]]:
+    """Split the columns into groups that fit the width. Each group repeats the first column if it can."""
 
     def fits(block: list[list[str]]) -> bool:
         return sum(cell_width(column[0]) + gap for column in block) - gap <= width
@@ -131,24 +134,26 @@ def _blocks(columns: list[list[str]], width: int, gap: int) -> list[list[list[st
 
 @dataclass(frozen=True)
 class Series:
-    """The numbers of one curve or other mark. `x` may hold the names of categories or vertices."""
+    """Hold the numbers of one curve or other layer. `x` may hold the names of categories or vertices."""
 
     label: str
     x_name: str
     x: Sequence[Any]
     y: Sequence[Any]
-    is_guide: bool = False  # a marker, a rule or one of many faint curves, which the key t leaves out
+    is_guide: bool = False  # a marker, rule or faint curve, which `tabulated` leaves out
 
 
 def series_of(chart: Chart) -> Iterator[Series]:
-    """Every series that the chart draws. For bars, x is where each stands and y its length."""
+    """Yield every series that the chart draws. For bars, x is each bar's position and y its length."""
 
-    def along(axis: Axis, positions: Numbers, label: str, values: Numbers, is_guide: bool = False) -> Series:
-        placed = np.isfinite(np.asarray(positions, float))  # the rest are only gaps in a curve
-        x = np.asarray(positions)[placed].tolist()
+    def make_series(
+        axis: Axis, positions: Numbers, label: str, values: Numbers, is_guide: bool = False
+    ) -> Series:
+        is_finite = np.isfinite(np.asarray(positions, float))  # the rest are only gaps in a curve
+        x = np.asarray(positions)[is_finite].tolist()
         name = axis.label.split(" (")[0] or (" " if axis.names else "x")
         keys = [axis.names[round(index)] for index in x] if axis.names else x
-        return Series(label, name, keys, np.asarray(values)[placed].tolist(), is_guide)
+        return Series(label, name, keys, np.asarray(values)[is_finite].tolist(), is_guide)
 
     # Where the categories run down the chart, the values run across it.
     keys, values = (chart.y, chart.x) if chart.y.names else (chart.x, chart.y)
@@ -160,19 +165,19 @@ def series_of(chart: Chart) -> Iterator[Series]:
             case Line() | Points():
                 x, y = (layer.y, layer.x) if chart.y.names else (layer.x, layer.y)
                 is_mark = isinstance(layer, Points) and layer.glyph == "mark"
-                yield along(keys, x, layer.label or "marked" if is_mark else label, y, is_guide=is_mark)
+                yield make_series(keys, x, layer.label or "marked" if is_mark else label, y, is_guide=is_mark)
                 if layer.error is not None:
-                    yield along(keys, x, f"{label} ±", layer.error)
+                    yield make_series(keys, x, f"{label} ±", layer.error)
             case CurveSet():
                 for count, curve in enumerate(layer.y, 1):
-                    yield along(keys, layer.x, f"{label} {count}", curve, is_guide=True)
+                    yield make_series(keys, layer.x, f"{label} {count}", curve, is_guide=True)
             case Region():
-                yield along(keys, layer.x, label, layer.y, is_guide=True)
+                yield make_series(keys, layer.x, label, layer.y, is_guide=True)
             case Band():
-                yield along(keys, layer.x, f"{label} from", layer.low)
-                yield along(keys, layer.x, f"{label} to", layer.high)
+                yield make_series(keys, layer.x, f"{label} from", layer.low)
+                yield make_series(keys, layer.x, f"{label} to", layer.high)
             case Bars():
-                yield along(chart.y if layer.horizontal else chart.x, layer.at, label, layer.length)
+                yield make_series(chart.y if layer.horizontal else chart.x, layer.at, label, layer.length)
             case Rule() if layer.label:
                 x, y = ([layer.value], [math.nan]) if layer.axis == "x" else ([math.nan], [layer.value])
                 yield Series(label, "x", list(x), list(y), is_guide=True)
@@ -186,6 +191,7 @@ def series_of(chart: Chart) -> Iterator[Series]:
 
 
 def _vertex_series(network: Network) -> Iterator[Series]:
+    """Yield the vertices' values or groups, if they have any, and then their two drawn coordinates."""
     names = network.names or range(1, len(network.positions) + 1)
     values = network.values if network.groups is None else network.groups + 1
     if values is not None:
@@ -195,7 +201,7 @@ def _vertex_series(network: Network) -> Iterator[Series]:
 
 
 def tabulated(chart: Chart) -> list[TextPanel]:
-    """The chart's numbers: a table for each set of x values that its layers use, the longest first."""
+    """Return the chart's numbers as tables, one for each distinct list of x values, the longest first."""
     tables: dict[tuple[Any, ...], dict[str, Any]] = {}
     if isinstance(heatmap := chart.frameless_layer, Heatmap):  # its rows would be far too many columns
         rows, columns = np.nonzero(heatmap.values)

@@ -1,4 +1,4 @@
-"""Rows of styled text, measured in terminal cells."""
+"""Measure, cut and wrap rows of styled text, in terminal cells."""
 
 import re
 from collections.abc import Iterable
@@ -19,23 +19,23 @@ SENTENCE_END = re.compile(r"[.?!](?=\s+[^a-z\s]|\s*$)")
 
 
 def cell_width(text: str) -> int:
-    """How many cells `text` takes."""
+    """Return the number of terminal cells that `text` takes."""
     # rich would fill its cache with rows of charts, a megabyte for each student.
     return len(text) if _NARROW.fullmatch(text) else cells.cell_len(text)
 
 
 def row_width(row: TextRow) -> int:
-    """How many cells `row` takes."""
+    """Return the number of terminal cells that `row` takes."""
     return cell_width(plain_text(row))
 
 
 def plain_text(row: TextRow) -> str:
-    """The row without its styles."""
+    """Return the row's text without its styles."""
     return "".join([text for text, _ in row])
 
 
 def truncated(text: str, width: int) -> str:
-    """`text` made printable and cut to `width` cells, ending in … if it was wider."""
+    """Return `text` made printable and cut to `width` cells, ending in … if it was wider."""
     text = printable(text)
     if cell_width(text) <= width:
         return text
@@ -43,7 +43,7 @@ def truncated(text: str, width: int) -> str:
 
 
 def padded(row: TextRow, width: int) -> TextRow:
-    """The row made printable, and cut or filled with spaces to `width` cells."""
+    """Return the row made printable, and cut or filled with spaces to `width` cells."""
     runs = []
     for text, style in row:
         if len(text) <= width and _NARROW.fullmatch(text):
@@ -56,7 +56,7 @@ def padded(row: TextRow, width: int) -> TextRow:
 
 
 def overwritten(row: TextRow, from_right: int, text: str, style: str) -> TextRow:
-    """Return the row with `text` written over it, starting so many cells from its right end.
+    """Return the row with `text` written over it, starting `from_right` cells from its right end.
 
     The covered part of the row, and all that follows it, must have a cell for each character.
 
@@ -77,7 +77,7 @@ def overwritten(row: TextRow, from_right: int, text: str, style: str) -> TextRow
 
 
 def whole_sentences(text: str, width: int, rows: int = 1) -> str:
-    """Return as many of the first sentences as fit in so many rows, which may be none.
+    """Return as many of the first sentences as fit in `rows` rows of `width` cells, which may be none.
 
     >>> whole_sentences("It is 0.5. It is small. It fits.", 25)
     'It is 0.5. It is small.'
@@ -88,7 +88,7 @@ def whole_sentences(text: str, width: int, rows: int = 1) -> str:
 
 
 def flowed(items: Iterable[TextRow], width: int, gap: int = 2) -> list[TextRow]:
-    """Rows of at most `width` cells, filled with whole items."""
+    """Pack whole items, `gap` cells apart, into rows of `width` cells. A wider item gets its own row."""
     rows: list[TextRow] = []
     used = 0
     for item in items:
@@ -103,7 +103,7 @@ def flowed(items: Iterable[TextRow], width: int, gap: int = 2) -> list[TextRow]:
 
 
 def wrapped(text: str, width: int, style: str = "") -> list[TextRow]:
-    """`text` made printable, and broken between words."""
+    """Return `text` made printable and word-wrapped into rows of at most `width` cells."""
     return [[(line, style)] for line in _wrap_lines(text, max(width, 2))]
 
 

@@ -1,1 +1,1 @@
-"""The process in which labs run. Unlike a thread, it can be killed inside LAPACK or a user's kernel."""
+"""Run labs in a worker process, which unlike a thread can be killed inside LAPACK or a user's kernel."""

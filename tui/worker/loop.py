@@ -1,4 +1,4 @@
-"""The worker's main loop: jobs come in on one pipe, and reports go out on another."""
+"""Run the worker process: read jobs from one pipe, compute them, and write messages to another pipe."""
 
 import ctypes
 import math
@@ -21,25 +21,29 @@ from tui.worker.messages import Job, WorkerMessage
 from tui.workspace.scene import Scene, build_scene, rescaled, run_lab, with_pinned
 from tui.workspace.workspace import Failure
 
-# Work this young is finished even if it is outdated, or a held key would never show a chart.
+# A job is never cancelled in its first moments, or holding a key down would never show a chart.
 QUICK_SECONDS = 0.15
-REPORT_SECONDS = 0.2
+UPDATE_SECONDS = 0.2  # the least time between two progress messages, or two estimates
 
 
-def serve(jobs: IO[bytes], reports: IO[bytes], policy: Policy) -> None:
-    """Work until the app's pipe closes, and then end the process at once."""
+def serve(jobs: IO[bytes], messages: IO[bytes], policy: Policy) -> None:
+    """Run jobs until the app closes the `jobs` pipe, and then exit the process at once.
+
+    Of the jobs that are waiting, only the saves and the newest job are run.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # A user's kernel may print or read, and the screen is not its to use.
-    nowhere = os.open(os.devnull, os.O_RDWR)
+    # A user's kernel may print or read, and must not disturb the app's terminal.
+    devnull = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
-        os.dup2(nowhere, stream)
+        os.dup2(devnull, stream)
 
-    def send(report: WorkerMessage) -> None:
-        reports.write(pickle.dumps(report))
-        reports.flush()
+    def send(message: WorkerMessage) -> None:
+        messages.write(pickle.dumps(message))
+        messages.flush()
 
     def listen() -> None:
+        """Queue each job that arrives, and exit the process when the pipe closes."""
         try:
             while True:
                 job: Job = pickle.load(jobs)
@@ -65,19 +69,22 @@ def serve(jobs: IO[bytes], reports: IO[bytes], policy: Policy) -> None:
             context.run(job)
 
 
-# Taking the memory again costs page faults at the next key, so it is returned only after a real pause.
+# Released memory costs page faults at the next key press, so it is released only after a real pause.
 IDLE_SECONDS = 5.0
 
 
 def release_memory() -> None:
-    """Return the megabytes that a run or a chart has freed, which glibc would otherwise keep."""
+    """Return freed memory to the system, since a class shares one machine and glibc would keep it."""
     libc = ctypes.CDLL(None)
     if hasattr(libc, "malloc_trim"):
         libc.malloc_trim(ctypes.c_size_t(0))
 
 
 class WorkerContext(Context):
-    """The context of the job in hand. Another thread sets `newest`, the last job that is not a save."""
+    """Run one job at a time, send its progress and first estimates, and cancel it when it is outdated.
+
+    The thread that reads the pipe sets `newest` to the latest job that is not a save.
+    """
 
     def __init__(self, policy: Policy, send: Callable[[WorkerMessage], None]) -> None:
         super().__init__(policy)
@@ -91,7 +98,7 @@ class WorkerContext(Context):
         self._next_estimate = 0.0
 
     def run(self, job: Job) -> None:
-        """Do the job, and report how it ended."""
+        """Run a job, sending one message as it starts and another with its scene or failure."""
         self._job = job
         self._result = None
         self._stage = ""
@@ -99,28 +106,29 @@ class WorkerContext(Context):
         self._next_progress = self._next_estimate = self._started + QUICK_SECONDS
         self._send(WorkerMessage(job.number))
         try:
-            report = WorkerMessage(job.number, done=True, scene=self._outcome(job))
+            message = WorkerMessage(job.number, done=True, scene=self._compute(job))
         except Cancelled:
-            report = WorkerMessage(job.number, done=True)
+            message = WorkerMessage(job.number, done=True)
         except (Exception, SystemExit) as error:  # a lab's failure must not cost the user their parameters
             fields = error.fields if isinstance(error, InputError) else ()
-            report = WorkerMessage(
-                job.number, done=True, failure=Failure(describe_error(error, self.policy), fields)
-            )
-        self._send(report)
+            failure = Failure(describe_error(error, self.policy), fields)
+            message = WorkerMessage(job.number, done=True, failure=failure)
+        self._send(message)
 
-    def _outcome(self, job: Job) -> Scene | None:
+    def _compute(self, job: Job) -> Scene | None:
+        """Return the job's scene, or None if the job saves a file or has no state."""
         if job.state is None:
             return None
         if job.file is not None:
             save(job.file, job.state, job.table, self)
             return None
         self._result = run_lab(job.state.lab, job.state.params, self)
-        scene = self._scene_for(job, self._result)
+        scene = self._build_scene(job, self._result)
         self._next_estimate = math.inf  # an estimate of the pinned result is not for the screen
         return rescaled(with_pinned(scene, self)).with_labels()
 
-    def _scene_for(self, job: Job, result: AnyResult, picture: Picture | None = None) -> Scene:
+    def _build_scene(self, job: Job, result: AnyResult, picture: Picture | None = None) -> Scene:
+        """Return the job's view of `result`. A given `picture` is used in place of drawing the view."""
         assert job.state is not None
         return build_scene(
             job.state,
@@ -133,17 +141,18 @@ class WorkerContext(Context):
         )
 
     def progress(self, fraction: float, stage: str = "") -> None:
-        """Pass the progress on now and then, or raise Cancelled if the job is outdated."""
+        """Send the progress to the app at a limited rate, or raise Cancelled if the job is outdated."""
         now = time.monotonic()
         if now > self._started + QUICK_SECONDS and self._is_outdated():
             raise Cancelled
-        # A new stage is always told: its first call may be its only one for a minute.
+        # A new stage is always sent, since it may not call `progress` again for a minute.
         if now >= self._next_progress or stage != self._stage:
-            self._next_progress = now + REPORT_SECONDS
+            self._next_progress = now + UPDATE_SECONDS
             self._stage = stage
             self._send(WorkerMessage(self._job.number, progress=(float(fraction), stage)))
 
     def _is_outdated(self) -> bool:
+        """Return whether a newer job has made the running job's remaining work useless."""
         job, newest = self._job, self.newest
         if newest.number <= job.number:
             return False
@@ -152,10 +161,14 @@ class WorkerContext(Context):
         if job.is_save:
             return False
         is_drawing_other_view = self._result is not None and newest.state.view != job.state.view
-        return is_drawing_other_view or not newest.needs_run_of(job)
+        return is_drawing_other_view or not newest.can_reuse_run(job)
 
     def estimate(self, compute: Callable[[], Any], slow: bool = False) -> None:
-        """Send the scene of a first estimate, if one is due. They take a fifth of the time at most."""
+        """Send a provisional scene if one is due. Such estimates take at most a fifth of the job's time.
+
+        `compute` returns a provisional result or picture. `slow` says that long work follows, so the first
+        estimate is due at once.
+        """
         start = time.monotonic()
         due = self._next_estimate - QUICK_SECONDS if slow else self._next_estimate
         if start < due or self._job.is_save or self._job.for_lesson:
@@ -164,20 +177,19 @@ class WorkerContext(Context):
         if (scene := self._estimated_scene(compute())) is not None:
             self._send(WorkerMessage(self._job.number, scene=rescaled(scene).with_labels()))
         end = time.monotonic()
-        self._next_estimate = end + max(REPORT_SECONDS, 4 * (end - start))
+        self._next_estimate = end + max(UPDATE_SECONDS, 4 * (end - start))
 
     def _estimated_scene(self, estimate: AnyResult | Picture) -> Scene | None:
+        """Return the scene of a provisional result or picture, or None if the app has no use for it."""
         job, newest = self._job, self.newest
         if job.state is None or newest.state is None:
             return None
         if isinstance(estimate, Picture):
-            if self._result is None:
-                return None
-            return self._scene_for(job, self._result, estimate)
+            return None if self._result is None else self._build_scene(job, self._result, estimate)
         if self._result is not None or newest.state.params != job.state.params:
             return None
         # The cursor and the view may have moved since this run began.
-        return self._scene_for(newest, estimate)
+        return self._build_scene(newest, estimate)
 
 
 if __name__ == "__main__":

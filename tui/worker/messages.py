@@ -1,4 +1,7 @@
-"""What passes between the app and its worker. Both ends are eigenlab's own, so pickle is safe."""
+"""Define the jobs and messages that the app and its worker exchange.
+
+Both ends of the pipe are eigenlab's own processes, so pickle is safe.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -10,28 +13,33 @@ from tui.workspace.workspace import Failure
 
 @dataclass(frozen=True)
 class Job:
-    """A request to show `state`, or to save it to `file`. One without a state only stops the others."""
+    """Ask the worker to compute the scene of `state`, or to save the state's result to `file`.
+
+    Jobs are numbered in the order of submission. A job without a state only cancels the earlier jobs.
+    """
 
     number: int
     state: State | None
     cursor_axis: str | None = None  # the name of the axis on which the cursor was set
     reread: bool = False  # whether files are read again, even if they seem unchanged
-    file_versions: frozenset[Hashable] = (
-        frozenset()
-    )  # of the files that the state reads, when the job was sent
+    file_versions: frozenset[Hashable] = frozenset()  # of the state's input files, when the job was sent
     companion: bool = False  # whether the view's companion chart is on screen
-    frame: int | None = None  # of the view's animation, while that plays
+    frame: int | None = None  # the frame to draw, while the view's animation plays
     file: str | None = None
-    table: str | None = None  # to save as CSV
-    for_lesson: bool = False  # whether only a lesson wants its values, and the screen is not to show it
+    table: str | None = None  # the name of the table to save as CSV
+    for_lesson: bool = False  # whether the result only fills in a lesson's text, and is not displayed
 
     @property
     def is_save(self) -> bool:
-        """Whether it writes a file. Such a job is never passed over for a newer one."""
+        """Return whether the job writes a file. Such a job is never skipped in favour of a newer job."""
         return self.file is not None
 
-    def needs_run_of(self, other: "Job") -> bool:
-        """Whether this job would have to repeat the other's run."""
+    def can_reuse_run(self, other: "Job") -> bool:
+        """Return whether this job needs the lab run that `other` performs, so that `other` should finish.
+
+        The lab and the input files must be the same, and the parameters of `other` must be this job's current
+        or pinned parameters.
+        """
         if self.state is None or other.state is None or self.state.lab != other.state.lab:
             return False
         is_same_data = not self.reread and self.file_versions == other.file_versions
@@ -40,7 +48,11 @@ class Job:
 
 @dataclass(frozen=True)
 class WorkerMessage:
-    """News of the job with this number. The first says only that it has started."""
+    """Tell the app how the job with this number is going.
+
+    A job's first message says only that it has started. A message that is `done` but has neither a scene nor
+    a failure means that the job was cancelled, or that its file was saved.
+    """
 
     number: int
     done: bool = False

@@ -1,1 +1,1 @@
-"""What the user has set up, and the scene that it gives. Nothing here knows a screen."""
+"""Hold what the user has set up, and compute the scene that it gives, independently of any screen."""

@@ -1,4 +1,4 @@
-"""What the app offers to open: named data, the files in a folder, and lessons."""
+"""List what the user can choose to open: named data, files, lessons and recently used values."""
 
 import os
 from collections.abc import Hashable, Iterator, Mapping
@@ -14,43 +14,51 @@ from tui.core.policy import Policy
 MAX_ENTRIES = 2000
 
 
-class Choices:
-    """Remembers the values of each parameter that refers to a file or code, with their dependents."""
+class RecentValues:
+    """Remember the files, kernels and graphs that the user has used, so that the arrow keys offer them.
+
+    Each is stored with its dependents: the parameters that belong to that value, such as a file's target
+    column.
+    """
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._own: dict[str, list[Any]] = {}  # by the parameter's name, which labs may share
+        self._used: dict[str, list[Any]] = {}  # by the parameter's name, which labs may share
         self._dependents: dict[Hashable, dict[str, Any]] = {}
 
     def remember(self, params: Params) -> None:
-        """Note these parameters' files and code, with the values that belong to each."""
+        """Record each file or piece of code in `params`, with the values of its dependent parameters."""
         values = dict(params)
         for name, field in fields(type(params)).items():
             if field.info.refers_to is None:
                 continue
             value = values[name]
             dependents = {other: values[other] for other in field.info.dependents if other in values}
-            self._dependents[_key(field, value, params)] = dependents
-            own = self._own.setdefault(name, [])
-            if value not in (*own, *editing.step_choices(field)) and self._exists(field, value):
-                own.append(value)
+            self._dependents[_dependents_key(field, value, params)] = dependents
+            used = self._used.setdefault(name, [])
+            if value not in (*used, *editing.step_choices(field)) and self._exists(field, value):
+                used.append(value)
 
     def dependents(self, field: Field, value: Any, params: Params) -> dict[str, Any]:
-        """The values of the parameters that belong to `value`: as it last had them, or else the defaults."""
+        """Return the dependent parameters as they were when `field` last had `value`, or else their
+        defaults.
+        """
         known = fields(type(params))
-        last = self._dependents.get(_key(field, value, params), {})
+        last = self._dependents.get(_dependents_key(field, value, params), {})
         return {name: last.get(name, known[name].default) for name in field.info.dependents if name in known}
 
-    def stepped(self, field: Field, value: Any, direction: int) -> Any:
-        """The next value to the right (1) or left (−1). One that would start a download is passed over."""
+    def next_value(self, field: Field, value: Any, direction: int) -> Any:
+        """Return the value after (`direction` 1) or before (−1) `value`, skipping any that needs a
+        download.
+        """
         if field.info.refers_to is None:
             return editing.step_value(field, value, direction)
-        values = [*editing.step_choices(field), *self._own.get(field.name, [])]
+        values = [*editing.step_choices(field), *self._used.get(field.name, [])]
         candidates = editing.cycle_from(values, value, direction)
         return next((candidate for candidate in candidates if not datasets.needs_download(candidate)), value)
 
     def _exists(self, field: Field, value: Any) -> bool:
-        """Whether the value is worth offering again: a mistyped file name is not."""
+        """Return whether the value is code or a readable file, and not a mistyped file name."""
         if field.info.refers_to == "code":
             return True
         return self._policy.stdin is not None if value == "-" else self._policy.version(value) is not None
@@ -58,7 +66,7 @@ class Choices:
 
 @dataclass(frozen=True)
 class Entry:
-    """A line in a list to choose from. `value` is what a parameter or a command would be given."""
+    """Hold one line of a list to choose from. `value` is what a parameter or a command would be given."""
 
     name: str
     about: str = ""
@@ -67,12 +75,12 @@ class Entry:
 
 
 def source_field(lab: str) -> Field | None:
-    """The parameter that says which data the lab works on, if it has one."""
+    """Return the parameter that names the lab's data set or graph, or None if the lab has none."""
     return next((field for field in fields(labs.load(lab).params).values() if field.info.positional), None)
 
 
 def named_data(field: Field) -> Iterator[Entry]:
-    """The data sets and graphs that the field knows by name."""
+    """Yield an entry for each data set or graph that the parameter accepts by name."""
     options = field.info.options
     for name in options:
         about = options[name] if isinstance(options, Mapping) else ""
@@ -84,9 +92,12 @@ def named_data(field: Field) -> Iterator[Entry]:
 
 
 def files(folder: str, policy: Policy) -> list[Entry]:
-    """The folders, then the files, that the policy lets this user see in `folder`."""
+    """Return entries for the subfolders, then the files, that the policy lets the user see in `folder`.
+
+    The parent folder comes first, except at the top of a guest's files.
+    """
     entries = [
-        Entry(f"{name}/" if is_folder else name, value=_joined(folder, name), is_folder=is_folder)
+        Entry(f"{name}/" if is_folder else name, value=_file_argument(folder, name), is_folder=is_folder)
         for name, is_folder in policy.listing(folder)[:MAX_ENTRIES]
     ]
     if policy.guest and folder == ".":
@@ -95,14 +106,15 @@ def files(folder: str, policy: Policy) -> list[Entry]:
     return [Entry("../", "the folder above", above, is_folder=True), *entries]
 
 
-def _joined(folder: str, name: str) -> str:
+def _file_argument(folder: str, name: str) -> str:
+    """Return a file's path, with ./ in front if it could be mistaken for a name or a flag."""
     path = Path(folder, name).as_posix()
     # A bare word could be taken for a data set or a family of graphs.
     return f"./{path}" if path.replace("-", "").isalnum() or path.startswith(("~", "-")) else path
 
 
 def lesson_entries(policy: Policy) -> list[Entry]:
-    """The shipped lessons, then those in the current folder, each by its title."""
+    """Return entries for the shipped lessons, then for the lessons in the current folder."""
     entries = [Entry(title, value=name) for name, title in lessons.shipped_titles().items()]
     for file in files(".", policy):
         if file.is_folder or not lessons.is_lesson(file.name):
@@ -113,6 +125,7 @@ def lesson_entries(policy: Policy) -> list[Entry]:
     return entries
 
 
-def _key(field: Field, value: Any, params: Params) -> Hashable:
+def _dependents_key(field: Field, value: Any, params: Params) -> Hashable:
+    """Return the key under which the dependents of a parameter's value are stored."""
     # A default can stand for something else, such as a typed graph, and each lab has its own.
     return field.name, value, type(params) if value == field.default else None

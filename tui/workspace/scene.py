@@ -1,4 +1,7 @@
-"""From a state to what it shows. The app's worker, the printer and saved files all come through here."""
+"""Compute the Scene that a state shows: run the lab, draw the view, and compare it with a pinned result.
+
+The app's worker, printed output and saved files all use this module.
+"""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
@@ -27,19 +30,19 @@ COMPANION_HEIGHT = 36  # rows, from which a companion stands above tables
 SMALL_TABLE = 8  # rows; a longer table needs the room itself
 
 
-def compared(now: Picture, then: Picture) -> Picture:
-    """The two pictures as one: curves on the same axes overlaid, and anything else side by side."""
-    pairs = list(zip(now.panels, then.panels, strict=False))
-    if len(now.panels) == len(then.panels) and all(_same_axes(*pair) for pair in pairs):
-        panels = [_overlaid(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
-        return replace(now, panels=panels)
-    before = [_titled_as_pinned(panel) for panel in _chief_panel(then)]
-    return replace(now, panels=[*before, *_chief_panel(now)] if now.panels else [])
+def _compare_pictures(current: Picture, pinned: Picture) -> Picture:
+    """Combine two pictures, overlaid if their charts have the same axes and otherwise side by side."""
+    pairs = list(zip(current.panels, pinned.panels, strict=False))
+    if len(current.panels) == len(pinned.panels) and all(_same_axes(*pair) for pair in pairs):
+        panels = [_overlay(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
+        return replace(current, panels=panels)
+    before = [_titled_as_pinned(panel) for panel in _main_panel(pinned)]
+    return replace(current, panels=[*before, *_main_panel(current)] if current.panels else [])
 
 
 @dataclass(frozen=True)
 class Scene:
-    """All that the screen needs of a state's result, and nothing that cannot cross between processes."""
+    """Hold everything that the screen shows of a state's result, in a form that can be pickled."""
 
     state: State
     view: str
@@ -51,18 +54,18 @@ class Scene:
     tables: Sequence[tuple[str, str]]  # names and labels
     summary_by_name: Mapping[str, Any]
     table_heads: Mapping[str, Columns]  # the cells that a lesson can name
-    difference: str = ""  # from the pinned result
+    difference: str = ""  # a sentence on how this differs from the pinned result
     pinned_values: LiveValues = field(default_factory=dict)
     corrected: bool = False  # as in Result
     unaffected: Sequence[str] = ()  # as in Result
     # The view's companion chart, if it has one and was asked for, and whether that stands on the left.
     companion: Chart | None = None
     companion_is_cause: bool = True
-    frames: int = 0  # of the view's animation
+    frames: int = 0  # the number of frames in the view's animation
 
     @property
     def all_panels(self) -> Sequence[Panel]:
-        """Return the picture's panels together with any companion, the cause before the effect."""
+        """Return the picture's panels and the view's companion (its second chart), the cause on the left."""
         panels = self.picture.panels
         if self.companion is None or not panels:
             return panels
@@ -79,7 +82,10 @@ class Scene:
         return len(panels) == 1 and isinstance(panels[0], Chart)
 
     def panels_for(self, width: int, height: int, *, is_swapped: bool = False) -> Sequence[Panel]:
-        """Return what a window of this size shows: both charts, or else the picture or its companion."""
+        """Return the panels that a window of this size shows.
+
+        If the picture and its companion chart do not both fit, `is_swapped` selects the companion.
+        """
         if self.has_room_for_both(width, height):
             return self.all_panels
         return (
@@ -94,7 +100,7 @@ class Scene:
         }
 
     def live_values(self) -> LiveValues:
-        """What a lesson's {name} can stand for on this screen."""
+        """Return the value of each {placeholder} that a lesson's text can use with this scene."""
         axis = self.cursor_axis
         cursor = None if axis is None else axis.values[axis.nearest(self.state.cursor)]
         values = screen_values(self.state.params, self.summary_by_name, self.picture.readout, cursor)
@@ -102,34 +108,42 @@ class Scene:
         values = table_values(self.table_heads) | values
         return (flag_corrected(values, self.unaffected) if self.corrected else values) | pinned
 
-    def map_text(self, wording: Callable[[str], str]) -> "Scene":
-        """The scene with every text that may mention a parameter written by a front end's `wording`."""
+    def map_text(self, format_text: Callable[[str], str]) -> "Scene":
+        """Return a copy with `format_text` applied to every text that may mention a parameter."""
         picture = self.picture
         panels = [
-            replace(panel, lines=list(map(wording, panel.lines))) if isinstance(panel, TextPanel) else panel
+            replace(panel, lines=list(map(format_text, panel.lines)))
+            if isinstance(panel, TextPanel)
+            else panel
             for panel in picture.panels
         ]
-        explanation = picture.explanation and Explanation(*map(wording, astuple(picture.explanation)))
-        picture = replace(picture, panels=panels, sentence=wording(picture.sentence), explanation=explanation)
+        explanation = picture.explanation and Explanation(*map(format_text, astuple(picture.explanation)))
+        picture = replace(
+            picture, panels=panels, sentence=format_text(picture.sentence), explanation=explanation
+        )
         notes = [
-            Caution(wording(note)) if isinstance(note, Caution) else wording(note) for note in self.notes
+            Caution(format_text(note)) if isinstance(note, Caution) else format_text(note)
+            for note in self.notes
         ]
         return replace(self, picture=picture, notes=notes)
 
     def with_labels(self) -> "Scene":
-        """The scene as the app and reports word it."""
+        """Return a copy whose texts name parameters by their panel labels, as the app and reports do."""
         return self.map_text(partial(with_labels, model=type(self.state.params)))
 
 
 def result_and_scene(state: State, context: Context, *, companion: bool = False) -> tuple[AnyResult, Scene]:
-    """Run the state's lab, unless the cache has its result, and draw its view, perhaps with its companion."""
+    """Return the state's result, from the cache if possible, and its finished scene.
+
+    `companion` asks for the view's second chart too.
+    """
     labs.load(state.lab).view(state.view, state.params)  # a wrong view is refused before any work
     result = run_lab(state.lab, state.params, context)
     return result, rescaled(with_pinned(build_scene(state, result, context, companion=companion), context))
 
 
 def evaluator(context: Context) -> Evaluate:
-    """The function from a state to its screen's values, with which lessons are filled in and marked."""
+    """Return a function from a state to its placeholder values, for filling in and marking lessons."""
     return lambda state: result_and_scene(state, context)[1].live_values()
 
 
@@ -140,7 +154,9 @@ def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
 
 
 def run_lab(lab: str, params: Params, context: Context) -> AnyResult:
-    """The lab's result, from the cache if neither the parameters nor their files have changed."""
+    """Return the named lab's result, from the cache if neither the parameters nor their files have
+    changed.
+    """
     key = ("result", lab, params, tuple(map(context.policy.version, input_file_names(params))))
     run = labs.load(lab).run
     with one_thread_unless_large():
@@ -158,10 +174,11 @@ def build_scene(
     companion: bool = False,
     frame: int | None = None,
 ) -> Scene:
-    """The state's view of `result`, or of a `picture` that stands in while that view is being refined.
+    """Return the state's view of `result`, without the pinned result or the state's axis scale.
 
-    `cursor_axis` names the axis on which the cursor was set. On another, it goes back to its default.
-    `companion` asks for the view's companion chart too, and `frame` for one frame of its animation.
+    `cursor_axis` names the axis on which the cursor was set. If the view has another axis, the cursor is
+    reset. A provisional `picture` is used in place of drawing the view. `companion` asks for the view's
+    second chart too, and `frame` for one frame of its animation.
     """
     view = labs.load(state.lab).view(state.view, state.params)
     axis = view.cursor_axis(result) if view.cursor_axis else None
@@ -195,7 +212,10 @@ def build_scene(
 
 
 def _companion_chart(view: View[Any, Any], result: AnyResult, index: int, context: Context) -> Chart | None:
-    """Draw the view's companion. One that is past a limit is left out, and does not cost the view itself."""
+    """Return the view's second chart for the cursor at `index`, or None if it has none.
+
+    A chart that exceeds a limit also gives None, so that the view itself is still shown.
+    """
     try:
         return view.companion.draw(result, index, context) if view.companion else None
     except InputError:
@@ -203,7 +223,10 @@ def _companion_chart(view: View[Any, Any], result: AnyResult, index: int, contex
 
 
 def with_pinned(scene: Scene, context: Context) -> Scene:
-    """The scene together with the same view of its pinned result, if it has one."""
+    """Return the scene combined with the same view of its pinned parameters, or unchanged if there are none.
+
+    Pinned parameters are earlier values that the user has saved, to compare later results with.
+    """
     state = scene.state
     if state.pinned is None:
         return scene
@@ -218,24 +241,26 @@ def with_pinned(scene: Scene, context: Context) -> Scene:
     )
     picture, companion = scene.picture, scene.companion
     if state.pinned != state.params:
-        picture = compared(picture, pinned.picture)
-        companion = compared_companion(companion, pinned.companion)
+        picture = _compare_pictures(picture, pinned.picture)
+        if companion and pinned.companion and _same_axes(companion, pinned.companion):
+            companion = _overlay(companion, pinned.companion)
     return replace(
         scene,
         picture=picture,
         companion=companion,
-        difference=difference(state.params, state.pinned, scene.picture, pinned.picture),
+        difference=_describe_difference(state.params, state.pinned, scene.picture, pinned.picture),
         pinned_values=pinned.live_values(),
     )
 
 
 def rescaled(scene: Scene) -> Scene:
-    """The scene with its charts on the axis scale that its state asks for."""
-    panels = [_on_scale(panel, scene.state.scale) for panel in scene.picture.panels]
+    """Return the scene with its charts on the linear or log scale that its state asks for."""
+    panels = [_with_scale(panel, scene.state.scale) for panel in scene.picture.panels]
     return replace(scene, picture=replace(scene.picture, panels=panels))
 
 
-def _on_scale(panel: Panel, scale: AxisScale | None) -> Panel:
+def _with_scale(panel: Panel, scale: AxisScale | None) -> Panel:
+    """Return the panel with its value axis on the given scale. Text panels are returned unchanged."""
     if scale is None or not isinstance(panel, Chart):
         return panel
     side = "x" if panel.y.names else "y"  # the axis that carries the values
@@ -246,66 +271,72 @@ def _on_scale(panel: Panel, scale: AxisScale | None) -> Panel:
     return replace(panel, **{side: replace(axis, log=log, high=high)})
 
 
-def compared_companion(now: Chart | None, then: Chart | None) -> Chart | None:
-    """Return the current companion chart, over the pinned one's chief curves if they share their axes."""
-    return _overlaid(now, then) if now and then and _same_axes(now, then) else now
-
-
-def _chief_panel(picture: Picture) -> list[Panel]:
+def _main_panel(picture: Picture) -> list[Panel]:
     """Return the first panel that is not optional, in a list that is empty if there is none."""
     return [panel for panel in picture.panels if not (isinstance(panel, Chart) and panel.optional)][:1]
 
 
 def _titled_as_pinned(panel: Panel) -> Panel:
+    """Return the panel with a title that marks it as pinned, and with graph editing switched off."""
     if isinstance(panel, Chart) and isinstance(network := panel.frameless_layer, Network):
         panel = replace(panel, layers=[replace(network, toggle_edge=None)])
     return replace(panel, title=f"Pinned: {panel.title}")
 
 
-def difference(now: Params, then: Params, new: Picture, old: Picture) -> str:
-    """What was changed since pinning, and what that did to the values under the cursor."""
-    known = fields(type(now))
+def _describe_difference(current: Params, pinned: Params, new: Picture, old: Picture) -> str:
+    """Return a sentence on the parameters changed since pinning, and their effect on the read-out.
+
+    `new` and `old` are the pictures of the `current` and the `pinned` parameters.
+    """
+    known = fields(type(current))
     changes = [
-        f"{known[name].label} " + " → ".join(display_text(known[name], getattr(p, name)) for p in (then, now))
-        for name in differences(now, then)
+        f"{known[name].label} "
+        + " → ".join(display_text(known[name], getattr(p, name)) for p in (pinned, current))
+        for name in differences(current, pinned)
     ]
     if not changes:
         return "Pinned. Now change a parameter to see both results."
     effects = [
-        f"{name} {_brief(old.readout[name])} → {_brief(value)}"
+        f"{name} {_short_text(old.readout[name])} → {_short_text(value)}"
         for name, value in new.readout.items()
-        if name in old.readout and name not in new.on_request and _brief(old.readout[name]) != _brief(value)
+        if name in old.readout
+        and name not in new.on_request
+        and _short_text(old.readout[name]) != _short_text(value)
     ]
     return f"Pinned → now: {', '.join(changes)}" + (f"; so {', '.join(effects[:4])}" if effects else "")
 
 
-def _brief(value: object) -> str:
+def _short_text(value: object) -> str:
+    """Format a read-out value to three digits, without its standard error."""
     return value_text(value, 3) if isinstance(value, Real) else value_text(value).split(" ± ")[0]
 
 
-def _same_axes(now: Panel, then: Panel) -> bool:
-    if not isinstance(now, Chart) or not isinstance(then, Chart):
+def _same_axes(current: Panel, pinned: Panel) -> bool:
+    """Return whether two panels are charts of curves or points on the same axes, and so can be overlaid."""
+    if not isinstance(current, Chart) or not isinstance(pinned, Chart):
         return False
-    plain = not any(isinstance(layer, Network | Heatmap | Bars) for layer in (*now.layers, *then.layers))
-    axes = ((now.x, then.x), (now.y, then.y))
+    plain = not any(
+        isinstance(layer, Network | Heatmap | Bars) for layer in (*current.layers, *pinned.layers)
+    )
+    axes = ((current.x, pinned.x), (current.y, pinned.y))
     return plain and all((a.label, list(a.names)) == (b.label, list(b.names)) for a, b in axes)
 
 
-def _overlaid(now: Chart, then: Chart) -> Chart:
-    """The pinned chart's chief curves, dashed, behind the current ones."""
-    lines = [layer for layer in then.layers if isinstance(layer, Line)]
-    chief = [line for line in lines if line.label in (*now.compared, *then.compared)]
-    chief = chief or [line for line in lines if line.style == "bold"] or lines
-    pinned: list[Layer] = []
-    for line in chief:
-        colour = "sky" if len(chief) == 1 else line.colour
-        pinned.append(replace(line, label=f"pinned {line.label}".strip(), colour=colour, style="dashed"))
-    for layer in then.layers:
+def _overlay(current: Chart, pinned: Chart) -> Chart:
+    """Return the current chart with the pinned chart's main curves drawn dashed behind it."""
+    lines = [layer for layer in pinned.layers if isinstance(layer, Line)]
+    main = [line for line in lines if line.label in (*current.compared, *pinned.compared)]
+    main = main or [line for line in lines if line.style == "bold"] or lines
+    behind: list[Layer] = []
+    for line in main:
+        colour = "sky" if len(main) == 1 else line.colour
+        behind.append(replace(line, label=f"pinned {line.label}".strip(), colour=colour, style="dashed"))
+    for layer in pinned.layers:
         if isinstance(layer, Points) and (layer.glyph == "mark" or not lines):
-            pinned.append(Points("" if lines else "pinned", layer.x, layer.y, colour="sky", glyph="ring"))
+            behind.append(Points("" if lines else "pinned", layer.x, layer.y, colour="sky", glyph="ring"))
     y = replace(
-        now.y,
-        high=max((high for high in (now.y.high, then.y.high) if high is not None), default=None),
-        low=min((low for low in (now.y.low, then.y.low) if low is not None), default=None),
+        current.y,
+        high=max((high for high in (current.y.high, pinned.y.high) if high is not None), default=None),
+        low=min((low for low in (current.y.low, pinned.y.low) if low is not None), default=None),
     )
-    return replace(now, layers=[*pinned, *now.layers], y=y)
+    return replace(current, layers=[*behind, *current.layers], y=y)

@@ -1,4 +1,4 @@
-"""What the user has set up: each lab's state, undo, the graph that labs share, and the lesson in hand."""
+"""Hold what the user has set up: each lab's state and undo history, the shared graph and the open lesson."""
 
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -13,7 +13,7 @@ from tui.core.lab import AnyLab, View
 from tui.core.params import Field, Params, fields
 from tui.core.state import State
 from tui.lessons.attempt import Attempt
-from tui.workspace.browsing import Choices
+from tui.workspace.browsing import RecentValues
 from tui.workspace.drafts import Drafts
 from tui.workspace.open_lesson import Caption, OpenLesson
 from tui.workspace.request import Request
@@ -24,7 +24,7 @@ UNDO_DEPTH = 200
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a value was refused or a computation failed, and the parameters at fault."""
+    """Hold the reason why a value was rejected or a computation failed, and the parameters at fault."""
 
     message: str
     fields: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class ResumePoint:
-    """Where a user is: the state on screen, and the file and step (from 0) of any open lesson."""
+    """Hold a user's position: the state on screen, and the file and step index of any open lesson."""
 
     state: State
     lesson: str | None = None
@@ -41,19 +41,19 @@ class ResumePoint:
 
 @dataclass
 class LabState:
-    """One lab as the user left it."""
+    """Hold one lab's state, last scene, errors and undo history, as the user left them."""
 
     state: State
     cursor_axis: str | None = None  # the name of the axis on which the cursor was set
-    scene: Scene | None = None  # the last good one
-    draft: dict[str, Any] = field(default_factory=dict)  # values that conflict, kept until another gives way
-    refusal: Failure | None = None  # of the last value typed or stepped to
-    failure: Failure | None = None  # of the computation
+    scene: Scene | None = None  # the last scene that was computed without a failure
+    draft: dict[str, Any] = field(default_factory=dict)  # values that conflict, until an edit resolves that
+    refusal: Failure | None = None  # why the last value entered was rejected
+    failure: Failure | None = None  # why the last computation failed
     history: deque[State] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
 
 
 class Workspace:
-    """The state of every lab that was visited. Each method is one thing that a user can do."""
+    """Hold the state of every visited lab and the open lesson. Each public method is one user action."""
 
     def __init__(self, request: Request) -> None:
         state = request.state
@@ -62,22 +62,22 @@ class Workspace:
         self.current = self.labs[state.lab]
         self.lesson: OpenLesson | None = None
         self.asked_about: Params | None = None  # the presenter's parameters, while their question is open
-        self.caption: Caption | None = None  # the presenter's words, while the user follows them
+        self.caption: Caption | None = None  # the presenter's lesson text, while the user follows them
         self.student: str | None = None  # once named, they are the student of every lesson that is opened
         account = request.policy.account
         self.login_name = account.name if account else ""  # in a class, variants may follow an older spelling
         self.answers_files: dict[str, str] = {}  # by the lesson's file
         self.drafts = Drafts()
         self.has_outside_form = False  # whether the class's page takes answers, in place of the answer panel
-        self._report = state.report  # goes with the user to every lab and step
+        self._report = state.report  # the report's settings apply to every lab and step
         self._scene_before_step: Scene | None = None
-        self._choices = Choices(request.policy)
+        self._recent = RecentValues(request.policy)
         # The graph that the user chose, and the labs that have it. Until there is one, each has its own.
-        self._subject: dict[str, Any] = {}
-        self._have_subject: set[str] = set()
+        self._shared_graph: dict[str, Any] = {}
+        self._labs_with_graph: set[str] = set()
         given = state.params.given().keys() - {"seed"}
         if request.attempt is None and given & state.params.shared().keys():
-            self._share_subject()
+            self._share_graph()
         if request.attempt is not None:
             self.open_lesson(request.attempt, request.step or 0)
             self.current.state = state  # with the command's flags
@@ -85,104 +85,112 @@ class Workspace:
 
     @property
     def state(self) -> State:
-        """The current lab's state."""
+        """Return the current lab's state."""
         return self.current.state
 
     @property
     def resume_point(self) -> ResumePoint:
-        """Where the user is."""
+        """Return the state and lesson step from which the user could resume later."""
         if self.lesson is None:
             return ResumePoint(self.state)
         return ResumePoint(self.state, self.lesson.attempt.lesson.file, self.lesson.index)
 
     @property
     def lab(self) -> AnyLab:
-        """The current lab."""
+        """Return the current lab."""
         return labs.load(self.state.lab)
 
     @property
     def view(self) -> View[Any, Any]:
-        """The current view."""
+        """Return the current view."""
         return self.lab.view(self.state.view, self.state.params)
 
     @property
     def values(self) -> Params:
-        """The parameters as the panel shows them, which may conflict."""
+        """Return the parameters as the panel shows them, including conflicting values that are not in
+        effect.
+        """
         return self.state.params.model_copy(update=self.current.draft)
 
     @property
     def error(self) -> Failure | None:
-        """What is wrong with the current parameters, if anything."""
+        """Return the last rejected value's error, or else the last computation's, or None."""
         return self.current.refusal or self.current.failure
 
     @property
     def fields(self) -> list[Field]:
-        """The parameters that have an effect now, or are at fault."""
+        """Return the parameters to list in the panel: those that have an effect, or that an error names."""
         values = self.values
         named = (*self.current.draft, *(self.error.fields if self.error else ()))
-        return [one for one in fields(self.lab.params).values() if one.applies(values) or one.name in named]
+        return [
+            item for item in fields(self.lab.params).values() if item.applies(values) or item.name in named
+        ]
 
     @property
     def hides_result(self) -> bool:
-        """Whether the result is kept back until the lesson's prediction is made."""
+        """Return whether the result is hidden until the student makes the lesson's prediction."""
         return self.lesson is not None and self.lesson.hides_result
 
     @property
     def hides_sentence(self) -> bool:
-        """Whether the lab's sentence is kept back, since it often states the answer to an open question."""
+        """Return whether the lab's summary sentence is hidden, since it could answer an open question."""
         is_asked_by_lesson = self.lesson is not None and self.lesson.awaits_answer
         return is_asked_by_lesson or self.state.params == self.asked_about
 
     @property
     def shows_result(self) -> bool:
-        """Whether the result is on screen, and not a lesson's words in its place."""
+        """Return whether the result is on screen, and neither hidden nor replaced by a lesson's text."""
         return not (self.hides_result or self.is_reading)
 
     @property
     def is_reading(self) -> bool:
-        """Whether words fill the window: those of a step without a lab, or of the presenter's step."""
+        """Return whether lesson text fills the window, from a step without a lab or from the presenter."""
         if self.lesson is not None:
             return self.lesson.is_reading
         return self.caption is not None and self.caption.replaces_result
 
     @property
     def shows_lesson_text(self) -> bool:
-        """Whether a lesson's words are on screen, be it the user's own lesson or the presenter's."""
+        """Return whether text from the user's own lesson or from the presenter's is on screen."""
         return self.lesson is not None or self.caption is not None
 
     @property
     def lesson_scene(self) -> Scene | None:
-        """The scene that the lesson's text follows: the last one, unless that is left from another step."""
+        """Return the scene that fills in the lesson's text, or None if the last scene is of an earlier
+        step.
+        """
         scene = self.current.scene
         is_left_over = scene is not None and scene is self._scene_before_step and scene.state != self.state
         return None if is_left_over else scene
 
     def visit(self, lab: str) -> None:
-        """Make a lab the current one. It takes over the user's graph, if it works on one."""
-        self._choices.remember(self.state.params)
+        """Switch to the named lab. A graph lab takes over the graph that the user last chose in another
+        lab.
+        """
+        self._recent.remember(self.state.params)
         if lab not in self.labs:
-            self.labs[lab] = self._first_visit(lab)
+            self.labs[lab] = self._new_lab_state(lab)
         self.current = self.labs[lab]
         if self.lesson is not None:
             self.lesson.note_visit()
-        if self._subject and lab not in self._have_subject:
-            self._take_subject()
+        if self._shared_graph and lab not in self._labs_with_graph:
+            self._adopt_shared_graph()
 
     def adopt(self, state: State) -> None:
-        """Take a whole state, from a lesson or a teacher."""
-        self._have_subject.add(state.lab)
+        """Switch to a complete state, such as a lesson step's or the teacher's."""
+        self._labs_with_graph.add(state.lab)
         self.visit(state.lab)
-        self._change(state)
+        self._set_state(state)
         self.current.cursor_axis = None
 
     def step_value(self, parameter: Field, direction: int) -> None:
-        """Give a parameter its next value to the right (1) or left (−1)."""
-        self._choices.remember(self.state.params)
+        """Give a parameter its next (`direction` 1) or previous (−1) value."""
+        self._recent.remember(self.state.params)
         value = getattr(self.values, parameter.name)
-        self.set_value(parameter, self._choices.stepped(parameter, value, direction))
+        self.set_value(parameter, self._recent.next_value(parameter, value, direction))
 
     def type_value(self, parameter: Field, text: str) -> None:
-        """Give a parameter the value that was typed, or note why it is refused."""
+        """Give a parameter the value that was typed, or record why the text was rejected."""
         try:
             value = self.lab.params.parse_one(parameter.name, editing.parse_input(parameter, text))
         except InputError as error:
@@ -191,21 +199,26 @@ class Workspace:
             self.set_value(parameter, value)
 
     def set_value(self, parameter: Field, value: Any) -> None:
-        """Give a parameter a value that is valid by itself. If it conflicts, it waits in the draft."""
+        """Give a parameter a value that is valid by itself.
+
+        If it conflicts with other parameters, it is kept in the lab's `draft` and the state is unchanged.
+        """
         draft = {**self.current.draft, **self._with_dependents({parameter.name: value})}
         try:
-            self._change(replace(self.state, params=self.state.params.changed(**draft)))
+            self._set_params(draft)
         except InputError as error:
             self.current.draft = draft
             self.current.refusal = Failure(error.message, (parameter.name, *error.fields))
             return
         # A new draw of a lab's default graph is not a graph of the user's choosing.
-        if parameter.name in self.state.params.shared() and (self._subject or parameter.name != "seed"):
-            self._share_subject()
+        if parameter.name in self.state.params.shared() and (self._shared_graph or parameter.name != "seed"):
+            self._share_graph()
 
     @property
     def suggested_values(self) -> dict[str, Any]:
-        """The values that the view suggests, because the current ones cannot show its point."""
+        """Return the parameter values that the view suggests when the current values cannot show its
+        point.
+        """
         scene = self.current.scene
         if (
             scene is None
@@ -218,50 +231,52 @@ class Workspace:
     def take_suggestion(self) -> None:
         """Give the parameters the suggested values, all at once."""
         values = self._with_dependents(self.suggested_values)
-        self._change(replace(self.state, params=self.state.params.changed(**values), cursor=None))
-        if self._subject and values.keys() & self.state.params.shared().keys():
-            self._share_subject()
+        self._set_state(replace(self.state, params=self.state.params.changed(**values), cursor=None))
+        if self._shared_graph and values.keys() & self.state.params.shared().keys():
+            self._share_graph()
 
     def edit_graph(self, values: Mapping[str, Any]) -> None:
-        """Make the edits that a click on the drawn graph asks for, unless that drawing is out of date."""
+        """Apply the parameter `values` that a click on the drawn graph gave, unless the drawing is
+        outdated.
+        """
         if self.current.scene is not None and self.current.scene.state.params == self.state.params:
-            self._change(replace(self.state, params=self.state.params.changed(**values)))
-            self._share_subject()
+            self._set_params(values)
+            self._share_graph()
 
     def reseed(self) -> None:
-        """Take the next seed."""
+        """Increase the random seed by one step."""
         self.step_value(fields(self.lab.params)["seed"], 1)
 
     def discard_draft(self) -> bool:
-        """Forget a refused value, and return whether there was one."""
+        """Discard any rejected or conflicting values, and return whether there were any."""
         was_refused = self.current.refusal is not None
         self.current.draft = {}
         self.current.refusal = None
         return was_refused
 
     def undo(self) -> bool:
-        """Take back the last change of parameters, and return whether there was one."""
+        """Undo the last change of parameters, and return whether there was anything to undo."""
         current = self.current
         if current.draft or not current.history:
             return self.discard_draft()
-        self._choices.remember(self.state.params)
-        subject = self.state.params.shared()
+        self._recent.remember(self.state.params)
+        graph = self.state.params.shared()
         current.state = current.history.pop()
         current.cursor_axis = None
         current.refusal = None
-        if self._subject and self.state.params.shared() != subject:
-            self._share_subject()
+        if self._shared_graph and self.state.params.shared() != graph:
+            self._share_graph()
         return True
 
     def reset(self) -> None:
-        """Return the current lab to its defaults."""
-        self._change(replace(labs.default_state(self.state.lab), view=self.state.view))
+        """Reset the current lab's parameters to their defaults, keeping the view."""
+        self._set_state(replace(labs.default_state(self.state.lab), view=self.state.view))
         if self.state.params.shared():
-            self._subject = {}
+            self._shared_graph = {}
 
     def toggle_pin(self) -> None:
-        """Pin the current parameters to compare with, or unpin."""
-        self._change(replace(self.state, pinned=None if self.state.pinned else self.state.params))
+        """Pin the current parameters, so that later results are drawn beside theirs, or remove the pin."""
+        self._set_state(replace(self.state, pinned=None if self.state.pinned else self.state.params))
 
     def show_view(self, view: str) -> None:
         """Show the named view, on its own axis scale."""
@@ -282,7 +297,7 @@ class Workspace:
         self.current.state = replace(self.state, scale="linear" if is_log else "log")
 
     def move_cursor(self, steps: int = 0, to: float | None = None) -> None:
-        """Move the cursor by `steps` places, or to the place nearest a value."""
+        """Move the cursor by `steps` values along its axis, starting from the value nearest `to` if given."""
         axis = self.current.scene.cursor_axis if self.current.scene else None
         if axis is None:
             return
@@ -293,20 +308,20 @@ class Workspace:
         self.current.cursor_axis = axis.name
 
     def restore_cursor(self, cursor: float | None) -> None:
-        """Put the cursor back at an earlier value, or with None let it rest where the view puts it."""
+        """Put the cursor back at an earlier value, or at the view's default if `cursor` is None."""
         self.current.state = replace(self.state, cursor=cursor)
 
-    def accept_scene(self, asked: State, scene: Scene) -> None:
-        """Take the scene that was computed for the state `asked`."""
-        lab = self.labs[asked.lab]
+    def accept_scene(self, requested: State, scene: Scene) -> None:
+        """Store the scene that was computed for the `requested` state, and clear that lab's failure."""
+        lab = self.labs[requested.lab]
         lab.scene = scene
         lab.failure = None
-        if asked == lab.state and scene.cursor_axis is not None:
-            lab.state = replace(asked, cursor=scene.state.cursor)
+        if requested == lab.state and scene.cursor_axis is not None:
+            lab.state = replace(requested, cursor=scene.state.cursor)
             lab.cursor_axis = scene.cursor_axis.name
 
     def open_lesson(self, attempt: Attempt, index: int) -> None:
-        """Start or carry on with an attempt, at a step."""
+        """Start or resume a student's attempt at a lesson, at the step with this index."""
         attempt.record_files(self.files_read)
         self.student = attempt.student
         if attempt.store.name:
@@ -315,7 +330,7 @@ class Workspace:
         self.go_to_step(index)
 
     def go_to_step(self, index: int) -> None:
-        """Go to a step of the open lesson."""
+        """Go to the step with this index (from 0), if a lesson is open."""
         if self.lesson is None:
             return
         if (state := self.lesson.state_for(index)) is not None:
@@ -324,7 +339,7 @@ class Workspace:
         self.lesson.go_to(index)
 
     def next_step(self) -> None:
-        """Reveal what the step holds back, or else go on to the next, or after the last leave the lesson."""
+        """Reveal what the step hides, or else go to the next step. After the last step, leave the lesson."""
         lesson = self.lesson
         if lesson is not None and lesson.waits_to_reveal:
             lesson.is_revealed = True
@@ -343,31 +358,40 @@ class Workspace:
         self.lesson = None
 
     def checkpoint(self) -> Callable[[], None]:
-        """A function that brings back the lab, the lesson and each lab's state and undo, as they are now."""
+        """Return a function that restores the current lab, the lesson, and each lab's state and undo
+        history.
+        """
         lesson = self.lesson
         current = self.current
-        subject = dict(self._subject)
-        have_subject = set(self._have_subject)
+        graph = dict(self._shared_graph)
+        labs_with_graph = set(self._labs_with_graph)
         saved = {name: replace(lab, history=lab.history.copy()) for name, lab in self.labs.items()}
 
         def restore() -> None:
             for name, lab in self.labs.items():
-                earlier = saved.get(name) or self._first_visit(name)
+                earlier = saved.get(name) or self._new_lab_state(name)
                 if earlier.state != lab.state:
                     vars(lab).update(vars(earlier))
             self.lesson = lesson
             self.current = current
-            self._subject = subject
-            self._have_subject = have_subject
+            self._shared_graph = graph
+            self._labs_with_graph = labs_with_graph
 
         return restore
 
-    def _first_visit(self, lab: str) -> LabState:
+    def _new_lab_state(self, lab: str) -> LabState:
         return LabState(replace(labs.default_state(lab), report=self._report))
 
-    def _change(self, state: State) -> None:
+    def _set_params(self, changes: Mapping[str, Any]) -> None:
+        """Change some of the current lab's parameters. Raise InputError if the values conflict."""
+        self._set_state(replace(self.state, params=self.state.params.changed(**changes)))
+
+    def _set_state(self, state: State) -> None:
+        """Replace the current lab's state, and add the old state to the undo history if parameters
+        changed.
+        """
         current = self.current
-        self._choices.remember(current.state.params)
+        self._recent.remember(current.state.params)
         if (state.params, state.pinned) != (current.state.params, current.state.pinned):
             current.history.append(current.state)
         if all(view.name != state.view for view in self.lab.views_for(state.params)):
@@ -377,24 +401,29 @@ class Workspace:
         self.discard_draft()
 
     def _with_dependents(self, changes: dict[str, Any]) -> dict[str, Any]:
-        """The changes, with those that follow for the parameters that belong to a changed value."""
+        """Return `changes` with new values for their dependent parameters, such as a new file's target
+        column.
+        """
         values = self.values
         following: dict[str, Any] = {}
         for name, value in changes.items():
             if value != getattr(values, name):
-                following |= self._choices.dependents(fields(self.lab.params)[name], value, values)
+                following |= self._recent.dependents(fields(self.lab.params)[name], value, values)
         return following | changes
 
-    def _share_subject(self) -> None:
-        self._subject = self.state.params.shared()
-        self._have_subject = {self.state.lab}
+    def _share_graph(self) -> None:
+        """Make the current lab's graph the graph that the other graph labs adopt when they are visited."""
+        self._shared_graph = self.state.params.shared()
+        self._labs_with_graph = {self.state.lab}
 
-    def _take_subject(self) -> None:
-        if self.state.params.shared().keys() != self._subject.keys():
+    def _adopt_shared_graph(self) -> None:
+        """Give the current lab the shared graph, if the lab works on a graph."""
+        if self.state.params.shared().keys() != self._shared_graph.keys():
             return
-        self._have_subject.add(self.state.lab)
+        self._labs_with_graph.add(self.state.lab)
         known = fields(self.lab.params)
         values = {
-            name: known[name].default if value is None else value for name, value in self._subject.items()
+            name: known[name].default if value is None else value
+            for name, value in self._shared_graph.items()
         }
-        self._change(replace(self.state, params=self.state.params.changed(**self._with_dependents(values))))
+        self._set_params(self._with_dependents(values))

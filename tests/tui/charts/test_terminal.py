@@ -69,7 +69,7 @@ def x_ticks(text):
     return dict(zip(columns, map(value_of, text[row + 1].split()), strict=True))
 
 
-def place_of(value, ticks, log):
+def position_of(value, ticks, log):
     """Where the ticks on the screen say that a value lies, in rows or columns."""
     scale = np.log if log else np.asarray
     slope, intercept = np.polyfit(scale(list(ticks.values())), list(ticks), 1)
@@ -103,7 +103,7 @@ def test_ticks_are_round_and_evenly_spaced_and_a_point_is_where_they_say(log):
             assert not log or all(float(f"{each:.1e}") == each for each in values[1:-1]), values
             if log and min(ends[1] / ends[0]) > 100:
                 assert np.log10(values) == pytest.approx(np.round(np.log10(values))), values
-            assert abs(place_of(value, ticks, log) - place) <= 0.51
+            assert abs(position_of(value, ticks, log) - place) <= 0.51
 
 
 @pytest.mark.parametrize("width", range(40, 70))
@@ -119,7 +119,7 @@ def test_the_cursors_line_its_arrow_and_a_marker_share_a_column_even_on_a_cells_
 @pytest.mark.parametrize("size", [(54, 18), (88, 29), (70, 23)])
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("lab", "view"), [("fit", "errors"), ("tradeoff", "risk"), ("linear", "risk")])
-def test_a_marker_stands_at_its_value(lab, view, seed, size):
+def test_a_marker_is_drawn_at_its_value(lab, view, seed, size):
     values = {"seed": seed} if lab == "fit" else {"sigma": 0.5 + 0.3 * seed}
     state = State(lab, labs.load(lab).params.parse(values), view)
     (chart,) = result_and_scene(state, Context())[1].picture.panels
@@ -131,7 +131,7 @@ def test_a_marker_stands_at_its_value(lab, view, seed, size):
     ((row, column),) = [(row, line.index("◆")) for row, line in enumerate(text) if re.search("[│┤].*◆", line)]
     ticks = y_ticks(text)
     assert len(set(np.diff(list(ticks)))) == 1
-    assert abs(place_of(mark.y[0], ticks, chart.y.log) - row) <= 0.51
+    assert abs(position_of(mark.y[0], ticks, chart.y.log) - row) <= 0.51
     assert next(line.index("▲") for line in text if "└" in line) == column
 
 
@@ -176,7 +176,7 @@ def test_bars_reach_their_values_to_an_eighth_of_a_cell(horizontal):
             cells, ticks = next(line[2:] for line in text if line.startswith(f"{name}┤")), x_ticks(text)
         else:
             cells, ticks = [line[text[-2].index(name)] for line in text[1:-3]], y_ticks(text)
-        expected = 0.5 + abs(place_of(length, ticks, False) - place_of(0, ticks, False))
+        expected = 0.5 + abs(position_of(length, ticks, False) - position_of(0, ticks, False))
         assert sum(map(tips.index, cells)) / 8 == pytest.approx(expected, abs=0.13)
 
 
@@ -290,7 +290,7 @@ def test_without_colour_each_curve_has_its_own_shape():
     assert [shape for line in text[1:] for shape in "●▲" if line.count(shape) > 3] == ["▲", "●"]
 
 
-def test_the_chief_curve_stays_whole_under_a_later_one():
+def test_the_bold_curve_is_not_covered_by_a_later_curve():
     layers = [Line("", [0, 1], [1, 1], colour="red", style="bold"), Line("", [0, 1], [1, 1], colour="blue")]
     rows = draw([Chart("", layers)], 60, 20, TerminalStyle()).rows
     assert {style for row in rows for text, style in row if re.search("[\u2801-\u28ff]", text)} == {
@@ -298,7 +298,7 @@ def test_the_chief_curve_stays_whole_under_a_later_one():
     }
 
 
-def test_users_names_stay_text():
+def test_users_names_are_drawn_as_plain_text():
     angles = np.arange(len(NAMES)) * 2 * np.pi / len(NAMES)
     circle = np.c_[np.cos(angles), np.sin(angles)]
     bars = [Bars(name, [index], [1], colour="blue", horizontal=True) for index, name in enumerate(NAMES)]
@@ -332,7 +332,7 @@ def test_numbers(value, text):
     assert number(value) == text
 
 
-def test_the_quick_width_agrees_with_rich():
+def test_cell_width_agrees_with_rich():
     assert [code for code in range(0x3100) if cell_width(chr(code)) != cell_len(chr(code))] == []
 
 
@@ -363,8 +363,8 @@ def test_error_bars_reach_one_error_each_way():
     text = lines([Chart("", [line], **axes)], 60, 24)
     lit = [row for row, cells in enumerate(text) if re.search("[\u2801-\u28ff]", cells)]
     ticks = y_ticks(text)
-    assert abs(lit[0] - place_of(8, ticks, False)) <= 0.6
-    assert abs(lit[-1] - place_of(2, ticks, False)) <= 0.6
+    assert abs(lit[0] - position_of(8, ticks, False)) <= 0.6
+    assert abs(lit[-1] - position_of(2, ticks, False)) <= 0.6
 
     points = Points("", [5, 5], [2, 8], colour="blue", error=[1, 4], horizontal=True)
     wide, narrow = (

@@ -19,7 +19,7 @@ def files(tmp_path, monkeypatch):
         (tmp_path / name).touch()
 
 
-def opened(*words):
+def open_workspace(*words):
     request, _ = parse_request(words, Policy(), headless=False)
     return Workspace(request)
 
@@ -45,7 +45,7 @@ def round_trip(workspace, name, direction):
 
 
 def test_each_lab_keeps_its_default_graph_until_one_is_chosen():
-    workspace = opened("cluster")
+    workspace = open_workspace("cluster")
     workspace.reseed()
     workspace.step_value(field(workspace, "clusters"), 1)
     assert (in_lab(workspace, "spectrum"), in_lab(workspace, "smooth")) == ("", "")
@@ -62,7 +62,7 @@ def test_each_lab_keeps_its_default_graph_until_one_is_chosen():
     ],
 )
 def test_a_chosen_graph_goes_to_the_other_labs(words, expected):
-    workspace = opened(*words.split())
+    workspace = open_workspace(*words.split())
     for lab in ("fit", "spectrum", "cluster", "tradeoff", "smooth"):
         workspace.visit(lab)
         values = dict(workspace.state.params)
@@ -72,8 +72,8 @@ def test_a_chosen_graph_goes_to_the_other_labs(words, expected):
             assert workspace.state.params.given() == {}
 
 
-def test_edits_and_their_undoing_follow_but_a_labs_own_settings_do_not():
-    workspace = opened("cluster", "karate", "--attribute", "club", "--clusters", "2")
+def test_graph_edits_and_undo_are_shared_between_labs_but_other_settings_are_not():
+    workspace = open_workspace("cluster", "karate", "--attribute", "club", "--clusters", "2")
     workspace.visit("spectrum")
     workspace.type_value(field(workspace, "remove"), "1-2")
     workspace.visit("cluster")
@@ -92,9 +92,9 @@ def test_edits_and_their_undoing_follow_but_a_labs_own_settings_do_not():
     assert (workspace.state.params.graph, workspace.state.params.attribute) == ("ring", "")
 
 
-def test_a_lessons_graph_is_neither_carried_nor_replaced():
-    workspace = opened("cluster", "karate")
-    lesson_state = opened("spectrum", "path").state
+def test_a_lessons_graph_is_neither_shared_with_other_labs_nor_replaced():
+    workspace = open_workspace("cluster", "karate")
+    lesson_state = open_workspace("spectrum", "path").state
     workspace.adopt(lesson_state)
     assert in_lab(workspace, "smooth").startswith("karate")
     assert in_lab(workspace, "spectrum") == "path"
@@ -110,41 +110,41 @@ def test_a_lessons_graph_is_neither_carried_nor_replaced():
         ("spectrum --edges 1-2 --add 2-3", "graph", "example"),
     ],
 )
-def test_stepping_comes_back_to_the_users_own_with_all_its_settings(words, name, own, direction):
-    values = round_trip(opened(*words.split()), name, direction)
+def test_stepping_returns_to_the_users_own_value_with_its_dependent_parameters(words, name, own, direction):
+    values = round_trip(open_workspace(*words.split()), name, direction)
     assert values[0] == own
     assert len(set(values)) == len(values) > 1
 
 
 def test_other_data_starts_without_the_users_target():
-    workspace = opened("fit", "mine.csv", "--target", "y")
+    workspace = open_workspace("fit", "mine.csv", "--target", "y")
     workspace.step_value(field(workspace, "data"), 1)
     assert workspace.state.params.given() == {}
 
 
 def test_a_mistyped_file_does_not_stay_among_the_choices():
-    workspace = opened("fit")
+    workspace = open_workspace("fit")
     for name in ("mine.csv", "mien.csv", "diabetes"):
         workspace.type_value(field(workspace, "data"), name)
     assert round_trip(workspace, "data", 1) == ["diabetes", "mine.csv"]
 
 
 def test_no_arrow_reaches_a_data_set_that_is_not_downloaded(monkeypatch):
-    assert not set(round_trip(opened("spectrum"), "graph", 1)) & set(datasets.DATASETS)
-    assert round_trip(opened("fit"), "data", 1) == ["diabetes"]
+    assert not set(round_trip(open_workspace("spectrum"), "graph", 1)) & set(datasets.DATASETS)
+    assert round_trip(open_workspace("fit"), "data", 1) == ["diabetes"]
     monkeypatch.setattr(datasets, "present", lambda name: True)
-    assert round_trip(opened("fit"), "data", 1) == ["diabetes", "energy"]
+    assert round_trip(open_workspace("fit"), "data", 1) == ["diabetes", "energy"]
 
 
 def test_going_back_from_the_first_step_stays_there():
-    workspace = opened("bias-variance")
+    workspace = open_workspace("bias-variance")
     first = workspace.state
     workspace.previous_step()
     assert (workspace.lesson.index, workspace.state) == (0, first)
 
 
 def test_the_cursor_stops_at_both_ends():
-    workspace = opened("tradeoff", "--model", "poly", "--max-degree", "6")
+    workspace = open_workspace("tradeoff", "--model", "poly", "--max-degree", "6")
     workspace.accept_scene(workspace.state, result_and_scene(workspace.state, Context())[1])
     workspace.move_cursor(10)
     assert workspace.state.cursor == 6
@@ -153,7 +153,7 @@ def test_the_cursor_stops_at_both_ends():
 
 
 def test_a_cached_result_is_not_used_once_its_file_has_changed(tmp_path):
-    state, context = opened("spectrum", "g.txt").state, Context()
+    state, context = open_workspace("spectrum", "g.txt").state, Context()
     for edges, vertices in (("a b\n", 2), ("a b\nb c\n", 3)):
         (tmp_path / "g.txt").write_text(edges)
         assert result_and_scene(state, context)[0].summary["vertices"] == vertices

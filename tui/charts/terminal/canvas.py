@@ -1,4 +1,4 @@
-"""The one place that calls plotext.
+"""Draw points, lines and text with plotext, which no other module calls.
 
 plotext aborts the process on NaN, on infinity and on points far outside its limits, so all data is clipped
 here. It passes escape characters through, so users' text never reaches it. It has a single global figure,
@@ -30,7 +30,7 @@ _COLOUR_CODES = re.compile(r"\x1b\[0m(?:\x1b\[(?:38;5;(\d+)|[\d;]+)m)*")
 
 
 class Canvas:
-    """A plotting area of `width` × `height` cells, with (0, 0) at its lower left corner.
+    """Draw in a plotting area of `width` × `height` cells, with (0, 0) at its lower left corner.
 
     A `symbol` is BRAILLE, QUADRANTS or one character. A `style` is a name that a palette knows.
     Later marks cover earlier ones, but braille dots in one cell add up, and take the last style.
@@ -40,7 +40,7 @@ class Canvas:
         self.width = width
         self.height = height
         self._styles = ["axis"]  # plotext is given an index into this list as each mark's colour
-        self._labels: list[str] = []  # and a placeholder for each of these
+        self._labels: list[str] = []  # plotext is given a placeholder in place of each of these texts
         self._figure = _shared_figure()
         self._figure.clear.data()
         self._has_axes = False
@@ -49,7 +49,7 @@ class Canvas:
         self._area = self._size = width, height
 
     def axes(self, x_ticks: Mapping[float, str], y_ticks: Mapping[float, str], margin: int) -> None:
-        """Add a left and a lower axis outside the area, with labels at these places.
+        """Add a left and a lower axis outside the area, with labels at these positions in cells.
 
         They take two rows and `margin` + 1 columns. The widest of the y labels must be `margin` cells wide.
         """
@@ -66,7 +66,7 @@ class Canvas:
             )
 
     def visible(self, x: Floats, y: Floats, symbol: str) -> Ints:
-        """The indices of the points that lie inside, without those that a later one covers."""
+        """Return the indices of the points inside the area, except those that a later point would cover."""
         inside = ((x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)).nonzero()[0][::-1]
         if len(inside) < 2:
             return inside
@@ -81,7 +81,7 @@ class Canvas:
             self._figure.draw(_line_signal(segments.tobytes(), self._area, symbol, self._colour(style)))
 
     def rectangles(self, blocks: Iterable[tuple[range, range]], symbol: str, style: str) -> None:
-        """Fill the cells that lie inside, of each block of columns and rows."""
+        """Fill each block, given as ranges of columns and rows, as far as it lies inside the area."""
         strokes = []
         for columns, rows in blocks:
             left, right = max(columns.start, 0), min(columns.stop, self.width) - 1
@@ -101,7 +101,7 @@ class Canvas:
             self._texts.append((column + 0.5, row + 0.5, plotext.marker(label)))
 
     def rows(self) -> list[TextRow]:
-        """The finished drawing, from the top."""
+        """Render the canvas, and return its rows from the top down."""
         if self._texts:  # one signal for all of them costs far less than one for each
             x, y, markers = map(list, zip(*self._texts, strict=True))
             self._figure.draw(self._figure.signal(x, y, marker=markers))
@@ -126,11 +126,12 @@ class Canvas:
         return self._styles.index(style)
 
     def _placeholder(self, label: str) -> str:
-        """Characters that are as wide as the label, and that `rows` replaces with it."""
+        """Return private-use characters as wide as the label, which `rows` later replaces with the label."""
         self._labels.append(label)
         return chr(_FIRST_PLACEHOLDER + len(self._labels) - 1) * cell_width(label)
 
     def _label(self, placeholder: re.Match[str]) -> str:
+        """Return the label for a matched placeholder, or spaces if plotext cut the placeholder short."""
         label = self._labels[ord(placeholder[1]) - _FIRST_PLACEHOLDER]
         is_whole = len(placeholder[0]) == cell_width(label)
         return label if is_whole else " " * len(placeholder[0])
@@ -166,7 +167,7 @@ _set_x_ruler, _set_y_ruler = lru_cache(maxsize=1)(_set_ruler), lru_cache(maxsize
 
 
 def _signal(x: list[float], y: list[float], area: tuple[int, int], symbol: str, colour: int) -> Any:
-    """Return plotext's signal of these points, which lie in an `area` of so many columns and rows."""
+    """Return a plotext signal (its object for a series) of points in an `area` of (columns, rows)."""
     if symbol not in _DOTS_PER_CELL:  # on the edge between two cells, plotext may choose either
         x = [min(int(value), area[0] - 1) + 0.5 for value in x]
         y = [min(int(value), area[1] - 1) + 0.5 for value in y]
@@ -177,8 +178,8 @@ def _signal(x: list[float], y: list[float], area: tuple[int, int], symbol: str, 
 def _line_signal(segment_bytes: bytes, area: tuple[int, int], symbol: str, colour: int) -> Any:
     """Return plotext's signal of the clipped (4, count) segments that have these bytes."""
     segments = np.frombuffer(segment_bytes).reshape(4, -1)
-    # plotext's time goes with the number of points, so straight stretches become one segment, and one that
-    # continues the last adds only its end.
+    # plotext's time goes with the number of points, so straight runs become one segment, and a segment that
+    # continues the previous segment adds only its end.
     for _ in range(_MERGING_PASSES):
         segments = merged(segments, _MERGING_TOLERANCE)
     x: list[float] = []

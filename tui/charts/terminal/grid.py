@@ -1,4 +1,4 @@
-"""A picture's panels, laid out in rows of text."""
+"""Lay out a picture's panels in a grid of text rows, and map clicks back to its charts."""
 
 import math
 from collections.abc import Sequence
@@ -13,23 +13,29 @@ from tui.charts.tables import side_by_side
 from tui.charts.terminal.canvas import Canvas
 from tui.charts.terminal.network import draw_network
 from tui.charts.terminal.plot import NO_HIGHLIGHT, Highlight, Plot, draw_plot
-from tui.charts.terminal.symbols import ASCII_FOR_BOX_LINES, TerminalStyle, heading, shade_keys, shade_legend
+from tui.charts.terminal.symbols import (
+    ASCII_FOR_BOX_LINES,
+    TerminalStyle,
+    heading,
+    shade_legend,
+    shade_markers,
+)
 from tui.charts.text import TextRow, padded
 
 GAP = "  "  # between charts side by side
-RULE = " │ "  # the same where one has no axes, and would run into one picture
+RULE = " │ "  # between charts without axes, which would otherwise look like one picture
 ROWS_AROUND_PLOT = 6
 MIN_OPTIONAL_WIDTH = 28  # of each chart in a row, for optional charts to be drawn
 VERTEX_REACH = 3  # columns; a click this near a vertex, as on its name, means that vertex
 
 
-def draw_heatmap(
+def _draw_heatmap(
     title: str, heatmap: Heatmap, width: int, height: int, terminal: TerminalStyle
 ) -> list[TextRow]:
     """Draw the matrix under its title and legend, in at most `height` rows. Zeros stay blank."""
     shade, scale = shades(heatmap.values)
-    keys = shade_keys("=-- ++#" if terminal.ascii else "▼▽▽ △△▲" if terminal.shapes else "███ ███")
-    above = heading(title, [shade_legend(heatmap.label, keys, scale)], width, height)
+    markers = shade_markers("=-- ++#" if terminal.ascii else "▼▽▽ △△▲" if terminal.shapes else "███ ███")
+    above = heading(title, [shade_legend(heatmap.label, markers, scale)], width, height)
     if height - len(above) < 2 or width < 4 or not shade.size:
         return above[:height]
 
@@ -42,16 +48,16 @@ def draw_heatmap(
     squares = _resampled(_resampled(shade, rows).T, columns).T
     cells = np.repeat(squares[::-1], 2, axis=1)
     canvas = Canvas(2 * columns, rows)
-    for key, (symbol, style) in enumerate(keys):
-        if key != DEEPEST:
-            y, x = np.argwhere(cells == key - DEEPEST).T + 0.5
+    for level, (symbol, style) in enumerate(markers, -DEEPEST):
+        if level != 0:
+            y, x = np.argwhere(cells == level).T + 0.5
             canvas.points(x, y, symbol, style)
     return [*above, *(padded(row, width) for row in canvas.rows())]
 
 
 @dataclass(frozen=True)
 class PlacedChart:
-    """A drawn chart and its cells in the drawing. Its methods take a cell of the whole drawing."""
+    """Hold a drawn chart and the cells that it covers. Columns and rows count from the drawing's top left."""
 
     chart: Chart
     plot: Plot
@@ -59,20 +65,22 @@ class PlacedChart:
     rows: range
 
     def value_at(self, column: int) -> float | None:
-        """Return the x value of a column, or of the nearer end, if the chart has a cursor."""
+        """Return the x value at a column, clamped to the axis, or None if the chart has no cursor."""
         if self.chart.cursor is None or self.plot.x is None:
             return None
         return self.plot.x.value_at(column - self.columns.start - self.plot.left)
 
     def label_at(self, column: int, row: int) -> str | None:
-        """Return the label of the series whose name is written in a cell."""
+        """Return the label of the series whose name is written in a cell, or None if no name is."""
         for label, (name_row, name_columns) in self.plot.names.items():
             if row - self.rows.start == name_row and column - self.columns.start in name_columns:
                 return label
         return None
 
     def vertex_at(self, column: int, row: int) -> int | None:
-        """Return the index of the vertex nearest to a cell, if one is within reach."""
+        """Return the index of the vertex nearest to a cell, or None if none is within VERTEX_REACH
+        columns.
+        """
         if self.plot.vertices is None:
             return None
         across, down = (self.plot.vertices - (column - self.columns.start, row - self.rows.start)).T
@@ -82,13 +90,15 @@ class PlacedChart:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Drawn panels. There are more rows than were asked for if text or named bars must scroll."""
+    """Hold the drawn rows and the position of each chart. Long text or many bars can add rows to scroll
+    to.
+    """
 
     rows: list[TextRow]
     charts: list[PlacedChart] = field(default_factory=list)
 
     def chart_at(self, column: int, row: int) -> PlacedChart | None:
-        """Return the chart that covers a cell."""
+        """Return the chart that covers a cell, or None if no chart does."""
         return next((chart for chart in self.charts if column in chart.columns and row in chart.rows), None)
 
 
@@ -99,7 +109,7 @@ def draw(
     terminal: TerminalStyle,
     highlight: Highlight = NO_HIGHLIGHT,
 ) -> Drawing:
-    """Draw the charts in a grid that fills the space, and any text below them."""
+    """Draw the charts in a grid of `width` × `height` cells, and the text panels below them."""
     charts = [panel for panel in panels if isinstance(panel, Chart)]
     text = side_by_side([panel for panel in panels if isinstance(panel, TextPanel)], width)
     if not charts:
@@ -139,26 +149,22 @@ def _draw_chart(chart: Chart, width: int, height: int, terminal: TerminalStyle, 
         case Network() as network:
             return draw_network(chart.title, network, width, height, terminal, highlight.vertex)
         case Heatmap() as heatmap:
-            return Plot(draw_heatmap(chart.title, heatmap, width, height, terminal))
+            return Plot(_draw_heatmap(chart.title, heatmap, width, height, terminal))
         case _:
             return draw_plot(chart, width, height, terminal, highlight)
 
 
-def _are_frameless(charts: Sequence[Chart]) -> bool:
-    return all(chart.frameless_layer is not None for chart in charts)
-
-
 def _room(across: int, charts: Sequence[Chart], width: int, height: int) -> float:
-    """How much room the tighter side of each chart has after its labels, with so many side by side."""
+    """Return a score for `across` charts in each row: the room on each chart's tighter side, after labels."""
     each_width = width / across
     each_height = height / math.ceil(len(charts) / across)
-    if _are_frameless(charts):
+    if all(chart.frameless_layer is not None for chart in charts):
         return min(each_width / 2, each_height - 2)
     return min((each_width - 7) / 4, each_height - ROWS_AROUND_PLOT)
 
 
 def _resampled(matrix: Ints, rows: int) -> Ints:
-    """The matrix with this many rows. Where several become one, the entry that is largest in size stays."""
+    """Return the matrix resized to this many rows. Of merged entries, the largest in absolute value stays."""
     starts = np.arange(rows) * len(matrix) // rows
     highest = np.maximum.reduceat(matrix, starts)
     lowest = np.minimum.reduceat(matrix, starts)

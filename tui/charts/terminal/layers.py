@@ -1,4 +1,4 @@
-"""The inside of a plot: each kind of layer, as marks on the canvas."""
+"""Draw each kind of layer on the canvas, inside a chart's axes."""
 
 import math
 from collections import defaultdict
@@ -23,51 +23,53 @@ _DEPTH = {"faint": 0, "dashed": 1, "solid": 1, "bold": 2}  # curves are drawn fr
 
 @dataclass(frozen=True)
 class CellAxis:
-    """From values to cells along one axis, whose range runs from the middle of one end cell to the other."""
+    """Convert values to cells along one axis, whose range runs between the middles of its two end cells."""
 
     scale: Scale
     cells: int
 
     def __call__(self, values: Numbers) -> Floats:
-        """Where each value lies, in cells from the start. Those far outside are brought nearer."""
+        """Return each value's position in cells from the start of the axis. Very distant values are
+        clamped.
+        """
         fraction: Floats = np.minimum(np.maximum(self.scale.fraction(values), -1e6), 1e6)
         return 0.5 + fraction * (self.cells - 1)
 
     def value_at(self, cell: int) -> float:
-        """The value in the middle of a cell, or of the nearer end."""
+        """Return the value in the middle of a cell, or at the nearer end for a cell outside the axis."""
         return self.scale.value(min(max(cell / (self.cells - 1), 0), 1))
 
 
 def draw_layers(
     canvas: Canvas, chart: Chart, symbols: Sequence[str], x: CellAxis, y: CellAxis, terminal: TerminalStyle
 ) -> list[tuple[Line, Floats]]:
-    """Draw guides, bars and faint curves at the back, then the curves, then single points.
+    """Draw rules, bars and faint curves at the back, then the curves, then single points.
 
-    Return each curve with its segments on the canvas.
+    `symbols` has the symbol of each layer. Return each Line with its segments on the canvas.
     """
     if chart.cursor is not None:
-        _rule(canvas, Rule("", "x", chart.cursor), x, y, symbol="│", style="cursor")
+        _draw_rule(canvas, Rule("", "x", chart.cursor), x, y, symbol="│", style="cursor")
     layers = list(zip(chart.layers, symbols, strict=True))
     for index, (layer, symbol) in enumerate(layers):
         match layer:
             case CurveSet():
-                _curve_set(canvas, layer, x, y, symbol)
+                _draw_curve_set(canvas, layer, x, y, symbol)
             case Region():
-                _region(canvas, layer, x, y, symbol, outline=symbol if terminal.ascii else BRAILLE)
+                _draw_region(canvas, layer, x, y, symbol, outline=symbol if terminal.ascii else BRAILLE)
             case Band():
                 ends = y(layer.low), y(layer.high)
-                _band(canvas, x(layer.x), *ends, symbol, f"faint-{layer.colour}", parity=index % 2)
+                _draw_band(canvas, x(layer.x), *ends, symbol, f"faint-{layer.colour}", parity=index % 2)
             case Bars():
-                _bars(canvas, layer, x, y, symbol)
+                _draw_bars(canvas, layer, x, y, symbol)
             case Rule():
-                _rule(canvas, layer, x, y, symbol, layer.colour)
+                _draw_rule(canvas, layer, x, y, symbol, layer.colour)
             case Points() if layer.error is not None:
-                _error_bars(canvas, layer, x, y)
+                _draw_error_bars(canvas, layer, x, y)
     lines = [(layer, symbol) for layer, symbol in layers if isinstance(layer, Line)]
     lines.sort(key=lambda pair: _DEPTH[pair[0].style])
     on_faint_curves = any(isinstance(layer, CurveSet) for layer in chart.layers)
     on_faint_curves |= any(line.style == "faint" for line, _ in lines)
-    curves = _lines(canvas, lines, x, y, terminal, on_faint_curves)
+    curves = _draw_lines(canvas, lines, x, y, terminal, on_faint_curves)
     for layer, symbol in layers:
         if isinstance(layer, Points) and layer.glyph in ("dot", "ring"):
             canvas.points(x(layer.x), y(layer.y), symbol, layer.colour)
@@ -80,8 +82,8 @@ def draw_layers(
     return [(line, segments) for (line, _), segments in zip(lines, curves, strict=True)]
 
 
-def _error_bars(canvas: Canvas, points: Points, x: CellAxis, y: CellAxis) -> None:
-    """Draw the bars that are longer than the cell of their own point."""
+def _draw_error_bars(canvas: Canvas, points: Points, x: CellAxis, y: CellAxis) -> None:
+    """Draw the error bars that are longer than one cell."""
     low, high = map(x if points.horizontal else y, error_ends(points))
     if points.horizontal:
         bars = np.stack([low, y(points.y), high, y(points.y)])
@@ -90,12 +92,7 @@ def _error_bars(canvas: Canvas, points: Points, x: CellAxis, y: CellAxis) -> Non
     canvas.lines(bars[:, high - low > 1], "─" if points.horizontal else "│", points.colour)
 
 
-def _curve(canvas: Canvas, x: Floats, y: Floats, resolution: float = 0.5) -> Floats:
-    """The visible segments of a curve that is given in cells."""
-    return clipped(segments_of(*thinned_curve(x, y, resolution)), canvas.width, canvas.height)
-
-
-def _lines(
+def _draw_lines(
     canvas: Canvas,
     lines: Sequence[tuple[Line, str]],
     x: CellAxis,
@@ -103,15 +100,21 @@ def _lines(
     terminal: TerminalStyle,
     on_faint_curves: bool,
 ) -> list[Floats]:
-    """Draw the curves in order, and return the segments of each."""
-    places = [(x(line.x), y(line.y)) for line, _ in lines]
-    curves = [_curve(canvas, *place) for place in places]
-    chief_style = "bold" if any(line.style == "bold" for line, _ in lines) else "solid"
-    chief = [segments for (line, _), segments in zip(lines, curves, strict=True) if line.style == chief_style]
-    to_clear = chief if on_faint_curves else []
-    for (line, symbol), place, segments in zip(lines, places, curves, strict=True):
+    """Draw the curves, each given with its symbol, in order, and return the segments of each.
+
+    If they lie `on_faint_curves`, the cells under the main curves are cleared first.
+    """
+    positions = [(x(line.x), y(line.y)) for line, _ in lines]
+    curves = [
+        clipped(segments_of(*thinned_curve(*position, resolution=0.5)), canvas.width, canvas.height)
+        for position in positions
+    ]
+    main_style = "bold" if any(line.style == "bold" for line, _ in lines) else "solid"
+    main = [segments for (line, _), segments in zip(lines, curves, strict=True) if line.style == main_style]
+    to_clear = main if on_faint_curves else []
+    for (line, symbol), position, segments in zip(lines, positions, curves, strict=True):
         stroke = symbol if terminal.ascii else BRAILLE
-        if to_clear and line.style != "faint":  # or the faint dots would blur the chief curves
+        if to_clear and line.style != "faint":  # or the faint dots would blur the main curves
             canvas.lines(np.hstack(to_clear), " ", "")
             to_clear = []
         if line.error is not None:
@@ -124,7 +127,7 @@ def _lines(
             canvas.lines(np.hstack([segments - half_a_dot, segments + half_a_dot]), stroke, line_style(line))
         else:
             canvas.lines(segments, stroke, line_style(line))
-        _isolated_points(canvas, *place, symbol if terminal.ascii else "•", line.colour)
+        _draw_isolated_points(canvas, *position, symbol if terminal.ascii else "•", line.colour)
 
     named = [(line, symbol, curve) for (line, symbol), curve in zip(lines, curves, strict=True) if line.label]
     if terminal.ascii or terminal.shapes:
@@ -134,18 +137,18 @@ def _lines(
     return curves
 
 
-def _isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:
+def _draw_isolated_points(canvas: Canvas, x: Floats, y: Floats, symbol: str, style: str) -> None:
     """Mark the points of a curve that have a gap on both sides, and so no segment."""
     is_finite = np.isfinite(x + y)
     if len(x) > 1 and is_finite.all():
         return
-    placed = np.concatenate([[False], is_finite, [False]])
-    alone = placed[1:-1] & ~placed[:-2] & ~placed[2:]
+    is_drawn = np.concatenate([[False], is_finite, [False]])
+    alone = is_drawn[1:-1] & ~is_drawn[:-2] & ~is_drawn[2:]
     canvas.points(x[alone], y[alone], symbol, style)
 
 
-def _region(canvas: Canvas, region: Region, x: CellAxis, y: CellAxis, fill: str, outline: str) -> None:
-    """Dot the inside of a convex shape in every other column, and draw its outline."""
+def _draw_region(canvas: Canvas, region: Region, x: CellAxis, y: CellAxis, fill: str, outline: str) -> None:
+    """Fill every other column of a convex polygon with the symbol `fill`, and draw its `outline` symbol."""
     across, up = x(region.x), y(region.y)
     sides = segments_of(np.append(across, across[:1]), np.append(up, up[:1]))
     x0, y0, x1, y1 = sides[:, sides[0] != sides[2], None]
@@ -158,7 +161,7 @@ def _region(canvas: Canvas, region: Region, x: CellAxis, y: CellAxis, fill: str,
     canvas.lines(sides, outline, region.colour)
 
 
-def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbol: str) -> None:
+def _draw_curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbol: str) -> None:
     """Draw the first curves of a set: more than one for every two rows would merge into a blot."""
     style = f"faint-{curves.colour}"
     most = curves.most or max(canvas.height // 2, MIN_FAINT_CURVES)
@@ -173,31 +176,37 @@ def _curve_set(canvas: Canvas, curves: CurveSet, x: CellAxis, y: CellAxis, symbo
     canvas.lines(segments.transpose(0, 2, 1).reshape(4, -1), symbol, style)
 
 
-def _band(canvas: Canvas, x: Floats, low: Floats, high: Floats, symbol: str, style: str, parity: int) -> None:
-    """Dot the area between two curves, in every other column so that two bands can meet."""
+def _draw_band(
+    canvas: Canvas, x: Floats, low: Floats, high: Floats, symbol: str, style: str, parity: int
+) -> None:
+    """Dot the area between two curves, which are given in cells.
+
+    Only the even (`parity` 0) or odd (1) columns are used, so that two bands can overlap.
+    """
     order = np.argsort(x)
     order = order[np.isfinite(x[order])]
     if not len(order):
         return
-    places = x[order]
+    positions = x[order]
     columns = np.arange(parity, canvas.width, 2) + 0.5
-    columns = columns[(columns > places[0] - 1) & (columns < places[-1] + 1)]
-    bottoms = np.interp(columns, places, low[order])
-    tops = np.interp(columns, places, high[order])
+    columns = columns[(columns > positions[0] - 1) & (columns < positions[-1] + 1)]
+    bottoms = np.interp(columns, positions, low[order])
+    tops = np.interp(columns, positions, high[order])
     canvas.lines(np.stack([columns, bottoms, columns, tops]), symbol, style)
 
 
-def _rule(canvas: Canvas, rule: Rule, x: CellAxis, y: CellAxis, symbol: str, style: str) -> None:
+def _draw_rule(canvas: Canvas, rule: Rule, x: CellAxis, y: CellAxis, symbol: str, style: str) -> None:
     if rule.axis == "x":
-        (place,) = x([rule.value])
-        ends = [place, 0, place, canvas.height]
+        (position,) = x([rule.value])
+        ends = [position, 0, position, canvas.height]
     else:
-        (place,) = y([rule.value])
-        ends = [0, place, canvas.width, place]
+        (position,) = y([rule.value])
+        ends = [0, position, canvas.width, position]
     canvas.lines(np.array(ends, float)[:, None], symbol, style)
 
 
-def _bars(canvas: Canvas, bars: Bars, x: CellAxis, y: CellAxis, symbol: str) -> None:
+def _draw_bars(canvas: Canvas, bars: Bars, x: CellAxis, y: CellAxis, symbol: str) -> None:
+    """Draw the bars, each a whole number of cells thick."""
     beside, along = (y, x) if bars.horizontal else (x, y)
     at = np.asarray(bars.at, float)
     middles = beside(at)
@@ -208,25 +217,28 @@ def _bars(canvas: Canvas, bars: Bars, x: CellAxis, y: CellAxis, symbol: str) -> 
     drawable = np.isfinite(middles + thicknesses + heads) & (np.asarray(bars.length, float) != 0)
     drawable &= (middles > -beside.cells) & (middles < 2 * beside.cells)
 
-    # Of many bars in one place, plotext needs only the reach of all.
-    reach: dict[range, tuple[float, float]] = {}
+    # Bars that share their cells are merged, since plotext needs only their overall extent.
+    extents: dict[range, tuple[float, float]] = {}
     for middle, size, foot, head in np.stack([middles, thicknesses, feet, heads])[:, drawable].T.tolist():
         cells = max(math.floor(size + 1e-6), 1)
         first = math.floor(middle - (cells - 1) / 2 + 1e-6)
-        place = range(first, first + cells)
-        lowest, highest = reach.get(place, (foot, head))
-        reach[place] = min(foot, lowest), max(head, highest)
+        position = range(first, first + cells)
+        lowest, highest = extents.get(position, (foot, head))
+        extents[position] = min(foot, lowest), max(head, highest)
 
     blocks: dict[str, list[tuple[range, range]]] = defaultdict(list)  # the columns and rows, by symbol
-    for place, (foot, head) in reach.items():
+    for position, (foot, head) in extents.items():
         for length, part in _bar_parts(foot, head, symbol, bars.horizontal):
-            blocks[part].append((length, place) if bars.horizontal else (place, length))
+            blocks[part].append((length, position) if bars.horizontal else (position, length))
     for part in sorted(blocks, key=lambda part: part == symbol):  # whole cells cover a neighbour's tip
         canvas.rectangles(blocks[part], part, bars.colour)
 
 
 def _bar_parts(foot: float, head: float, symbol: str, horizontal: bool) -> list[tuple[range, str]]:
-    """The cells along a bar and their symbols. A solid one ends in eighths of a block."""
+    """Return the ranges of cells along a bar from `foot` to `head`, each with its symbol.
+
+    A solid bar ends in a partial block, to the nearest eighth of a cell below.
+    """
     first = math.floor(foot)
     if symbol != "█":
         first = 0 if foot < 1 else round(foot)

@@ -1,4 +1,4 @@
-"""A drawn graph."""
+"""Draw a graph: its edges, its shaded or grouped vertices, and their names."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from tui.charts.model import COLOUR_CYCLE, Network
 from tui.charts.palette import DEEPEST, shades
 from tui.charts.terminal.canvas import BRAILLE, Canvas
 from tui.charts.terminal.plot import Plot
-from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_keys, shade_legend
+from tui.charts.terminal.symbols import TerminalStyle, group_symbol, heading, shade_legend, shade_markers
 from tui.charts.text import TextRow, cell_width, truncated
 from tui.formatting import number
 
@@ -29,10 +29,13 @@ MAX_GROUPS_IN_LEGEND = 16
 
 
 def draw_network(
-    title: str, network: Network, width: int, height: int, terminal: TerminalStyle, chosen: str = ""
+    title: str, network: Network, width: int, height: int, terminal: TerminalStyle, selected: str = ""
 ) -> Plot:
-    """Draw the graph under its title and legend, in at most `height` rows. The `chosen` vertex stands out."""
-    keys, key_of_vertex, entries = _vertex_keys(network, terminal)
+    """Draw the graph under its title and legend, in at most `height` rows.
+
+    `selected` names a vertex to highlight, as the first end of an edge that the user is editing.
+    """
+    markers, marker_of_vertex, entries = _vertex_markers(network, terminal)
     if len(network.marked) and network.marked_label:
         entries.append([("*" if terminal.ascii else "⠒", "red"), (" " + network.marked_label, "")])
     above = heading(title, entries, width, height)
@@ -46,26 +49,26 @@ def draw_network(
     if names and network.values is not None and len(names) <= MAX_WRITTEN_VALUES:
         texts = [number(value, 3 if network.centre else 2) for value in network.values]
         names = [f"{name}: {text}" for name, text in zip(names, texts, strict=True)]
-    x, y = _placed(network.positions, width, rows, name_margin, MAX_STRETCH if network.elastic else 1)
+    x, y = _to_cells(network.positions, width, rows, name_margin, MAX_STRETCH if network.elastic else 1)
     if len(x) <= CENTRED_VERTICES:
         x, y = np.floor(x) + 0.5, np.floor(y) + 0.5
 
     canvas = Canvas(width, rows)
-    drawn = _edges(canvas, x, y, network.edges, "." if terminal.ascii else BRAILLE, "edge")
-    _edges(canvas, x, y, network.marked, "*" if terminal.ascii else BRAILLE, "red")
+    drawn = _draw_edges(canvas, x, y, network.edges, "." if terminal.ascii else BRAILLE, "edge")
+    _draw_edges(canvas, x, y, network.marked, "*" if terminal.ascii else BRAILLE, "red")
     # The strongest values come last, and so show where vertices share a cell.
     order = np.arange(len(x))
     if network.values is not None:
         order = np.argsort(np.nan_to_num(abs(network.values - network.centre), nan=-1), kind="stable")
     as_dots = len(x) > width * rows // 2 and not (terminal.ascii or terminal.shapes)
     order = order[canvas.visible(x[order], y[order], BRAILLE if as_dots else "●")]
-    for key in sorted(set(key_of_vertex[order].tolist()), key=lambda key: abs(key - DEEPEST)):
-        symbol, style = keys[key]
-        members = order[key_of_vertex[order] == key]
+    for key in sorted(set(marker_of_vertex[order].tolist()), key=lambda key: abs(key - DEEPEST)):
+        symbol, style = markers[key]
+        members = order[marker_of_vertex[order] == key]
         canvas.points(x[members], y[members], BRAILLE if as_dots else symbol, style)
-    if chosen and network.toggle_edge and chosen in network.names:
-        vertex = list(network.names).index(chosen)
-        canvas.points(x[[vertex]], y[[vertex]], keys[key_of_vertex[vertex]][0], "accent reverse")
+    if selected and network.toggle_edge and selected in network.names:
+        vertex = list(network.names).index(selected)
+        canvas.points(x[[vertex]], y[[vertex]], markers[marker_of_vertex[vertex]][0], "accent reverse")
     _name_vertices(canvas, x, y, names, network.edges)
     if remark := truncated(_missing_edges_remark(x, y, network, drawn), width):
         canvas.text(width - len(remark), 0, remark, "axis")
@@ -73,36 +76,39 @@ def draw_network(
     return Plot([*above, *canvas.rows()], vertices=cells)
 
 
-def _vertex_keys(
+def _vertex_markers(
     network: Network, terminal: TerminalStyle
 ) -> tuple[list[tuple[str, str]], Ints, list[TextRow]]:
-    """The symbols and styles that vertices have, which of those each vertex has, and the legend."""
+    """Return the markers (symbol and style), each vertex's index into them, and the legend's entries."""
     if network.groups is not None:
         groups = range(network.groups.max(initial=0) + 1)
-        keys: list[tuple[str, str]] = [
+        markers: list[tuple[str, str]] = [
             (group_symbol(group, terminal), COLOUR_CYCLE[group % len(COLOUR_CYCLE)]) for group in groups
         ]
         entries: list[TextRow] = [[(network.label, "")]]
-        entries += [[key, (f" {group}", "")] for group, key in enumerate(keys[:MAX_GROUPS_IN_LEGEND], 1)]
-        if len(keys) > MAX_GROUPS_IN_LEGEND:
+        entries += [[key, (f" {group}", "")] for group, key in enumerate(markers[:MAX_GROUPS_IN_LEGEND], 1)]
+        if len(markers) > MAX_GROUPS_IN_LEGEND:
             entries.append([("…", "")])
-        return keys, network.groups, entries
+        return markers, network.groups, entries
     if network.values is not None:
         shade, scale = shades(network.values - network.centre, network.scale)
-        keys = shade_keys("=--o++#" if terminal.ascii else "▼▽▽○△△▲" if terminal.shapes else "●●●○●●●")
-        entries = [shade_legend(network.label, keys, scale, network.centre)]
+        markers = shade_markers("=--o++#" if terminal.ascii else "▼▽▽○△△▲" if terminal.shapes else "●●●○●●●")
+        entries = [shade_legend(network.label, markers, scale, network.centre)]
         no_value = ("?" if terminal.ascii else "×", "grey")
         is_missing = np.isnan(network.values)
         if is_missing.any():
             entries.append([no_value, (" none", "")])
-        return [*keys, no_value], np.where(is_missing, len(keys), shade + DEEPEST), entries
+        return [*markers, no_value], np.where(is_missing, len(markers), shade + DEEPEST), entries
     return [(group_symbol(0, terminal), "blue")], np.zeros(len(network.positions), np.intp), []
 
 
-def _placed(positions: Floats, width: int, height: int, margin: int, stretch: float) -> tuple[Floats, Floats]:
-    """Return the positions in cells, centred. A cell is twice as high as it is wide.
+def _to_cells(
+    positions: Floats, width: int, height: int, margin: int, stretch: float
+) -> tuple[Floats, Floats]:
+    """Return the vertices' x and y in cells, centred, with `margin` columns free at each side.
 
-    To fill the room, one side may be enlarged `stretch` times more than the other.
+    A cell is twice as high as it is wide. To fill the room, one direction may be enlarged up to `stretch`
+    times more than the other.
     """
     positions = np.clip(np.nan_to_num(positions), -HUGE, HUGE)
     low, high = positions.min(axis=0), positions.max(axis=0)
@@ -121,12 +127,12 @@ def _placed(positions: Floats, width: int, height: int, margin: int, stretch: fl
 
 
 def _segments(x: Floats, y: Floats, edges: Ints) -> Floats:
-    """The (4, edges) coordinates of each edge's two ends."""
+    """Return the (4, edges) coordinates of each edge's two ends."""
     tails, heads = np.asarray(edges).T
     return np.stack([x[tails], y[tails], x[heads], y[heads]])
 
 
-def _edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style: str) -> int:
+def _draw_edges(canvas: Canvas, x: Floats, y: Floats, edges: Ints, symbol: str, style: str) -> int:
     """Draw the edges, or a random sample if they would fill the picture, and return how many that is."""
     if not len(edges):
         return 0
@@ -174,7 +180,11 @@ def _in_trails(edges: tuple[tuple[int, int, complex], ...]) -> Ints:
 
 
 def _missing_edges_remark(x: Floats, y: Floats, network: Network, drawn: int) -> str:
-    """A remark if edges were left out, or if many lie wholly under their own ends; otherwise ""."""
+    """Return a remark that counts the edges that cannot be seen, or "" if none is needed.
+
+    It is needed if only `drawn` of the edges were drawn, or if more than MAX_HIDDEN_SHARE of them join
+    adjacent cells, and so lie under their own vertices.
+    """
     edges = network.edges
     if drawn < len(edges):
         return f" {drawn:,} of {len(edges):,} {network.edges_name} drawn"
@@ -184,7 +194,7 @@ def _missing_edges_remark(x: Floats, y: Floats, network: Network, drawn: int) ->
 
 
 def _name_vertices(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], edges: Ints) -> None:
-    """Label the vertices that have room beside them, the best connected first."""
+    """Write each name beside its vertex, at `x` and `y` in cells, if it fits. High degrees go first."""
     columns, rows = x.astype(int), y.astype(int)
     degrees = np.bincount(edges.ravel(), minlength=len(x))
     # In a small graph every edge counts, so a label goes where it covers the least of them.
@@ -197,17 +207,17 @@ def _name_vertices(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], e
     for vertex in sorted(range(len(names)), key=lambda vertex: -degrees[vertex]):
         row, column = int(rows[vertex]), int(columns[vertex])
         size = cell_width(names[vertex])
-        # Each place is a row, a first column, and the columns that must be free so that the label cannot be
-        # read as a neighbour's.
+        # Each candidate is a row, a first column, and the columns that must be free so that the label
+        # cannot be read as a neighbour's.
         right = (row, column + 1, range(column + 1, column + size + 2))
         left = (row, column - size, range(column - size - 1, column))
-        places = [right, left] if 2 * column >= canvas.width else [left, right]
+        candidates = [right, left] if 2 * column >= canvas.width else [left, right]
         if len(names) <= 32:
             start = min(max(column - size // 2, 0), canvas.width - size)
-            places += [(row + step, start, range(start - 1, start + size + 1)) for step in (1, -1)]
+            candidates += [(row + step, start, range(start - 1, start + size + 1)) for step in (1, -1)]
         free = [
             (line, first)
-            for line, first, needed in places
+            for line, first, needed in candidates
             if 0 <= line < canvas.height
             and 0 <= first <= canvas.width - size
             and not any(taken[line, max(needed.start, 0) : needed.stop].tolist())

@@ -1,4 +1,4 @@
-"""A chart with axes: its title, legend, ticks and labels around the layers."""
+"""Draw a chart with axes: its title, legend, ticks and labels, and any series that the user highlights."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from tui.charts.axes import Scale, Ticks, scales, ticks_on_cells
-from tui.charts.curve_labels import BLOCKED, nameable_labels, place_names
+from tui.charts.curve_labels import BLOCKED, nameable_labels, place_labels
 from tui.charts.geometry import points_along
 from tui.charts.model import Chart, Heatmap, Layer, Line, Network, Panel, Points
 from tui.charts.terminal.canvas import Canvas
@@ -25,23 +25,25 @@ MIN_WIDTH_FOR_NAMES = 36
 
 @dataclass(frozen=True)
 class Highlight:
-    """The user's choice of what stands out. A series is all the layers that have one label."""
+    """Hold which series the user has highlighted or hidden. A series is all the layers with one label."""
 
-    label: str = ""  # every other series of its chart is dimmed
+    label: str = ""  # of the highlighted series; the other series of its chart are dimmed
     hidden: frozenset[str] = frozenset()
     vertex: str = ""  # the name of a vertex that was clicked, as the first end of an edge
 
     def with_next_highlighted(self, labels: Sequence[str]) -> "Highlight":
-        """Pick out the next series that is not hidden, or none after the last."""
+        """Return a copy that highlights the next of `labels` that is not hidden, or none after the last."""
         order = ["", *(label for label in labels if label not in self.hidden), ""]
         return replace(self, label=order[order.index(self.label) + 1 if self.label in order else 1])
 
     def with_highlighted_hidden(self) -> "Highlight":
-        """Hide the series that is picked out. If none is, show all again."""
+        """Return a copy that hides the highlighted series, or that shows every series if none is
+        highlighted.
+        """
         return Highlight(hidden=self.hidden | {self.label}) if self.label else Highlight()
 
     def after_click(self, label: str) -> "Highlight":
-        """Take a series to its next state: picked out, then hidden, then plain again."""
+        """Return a copy with the clicked series in its next state: highlighted, then hidden, then normal."""
         if label in self.hidden:
             return replace(self, hidden=self.hidden - {label})
         return self.with_highlighted_hidden() if label == self.label else replace(self, label=label)
@@ -51,7 +53,7 @@ NO_HIGHLIGHT = Highlight()
 
 
 def series_labels(panels: Iterable[Panel]) -> list[str]:
-    """Return the labels of the series on the charts that have axes, the chief curves first."""
+    """Return the labels of the series on the charts that have axes, the main curves first."""
     charts = [panel for panel in panels if isinstance(panel, Chart) and panel.frameless_layer is None]
     layers = [layer for chart in charts for layer in chart.layers if layer.label]
     layers.sort(key=lambda layer: not (isinstance(layer, Line) and layer.style == "bold"))
@@ -65,13 +67,13 @@ def apply_highlight(layers: Sequence[Layer], highlight: Highlight) -> list[Layer
     """
     plotted = [layer for layer in layers if not isinstance(layer, Network | Heatmap)]
     by_colour = {layer.colour: layer.label for layer in reversed(plotted) if layer.label}
-    has_picked = bool(highlight.label) and any(layer.label == highlight.label for layer in plotted)
+    has_highlighted = bool(highlight.label) and any(layer.label == highlight.label for layer in plotted)
     drawn: list[Layer | None] = []
     for layer in plotted:
         series = layer.label or by_colour.get(layer.colour, "")
         if series in highlight.hidden:
             drawn.append(None)
-        elif not has_picked:
+        elif not has_highlighted:
             drawn.append(layer)
         elif series == highlight.label:
             drawn.append(replace(layer, style="bold") if isinstance(layer, Line) and layer.label else layer)
@@ -84,7 +86,7 @@ def apply_highlight(layers: Sequence[Layer], highlight: Highlight) -> list[Layer
 
 @dataclass(frozen=True)
 class Plot:
-    """A drawn chart, and what is needed to tell what a click on it means."""
+    """Hold a chart's drawn rows, and the positions that are needed to interpret a click on them."""
 
     rows: list[TextRow]
     x: CellAxis | None = None  # None if there was no room to draw
@@ -98,7 +100,7 @@ def draw_plot(chart: Chart, width: int, height: int, terminal: TerminalStyle, hi
     symbols = layer_symbols(chart.layers, terminal)
     layers = apply_highlight(chart.layers, highlight)
     entries = legend(
-        [now or layer for now, layer in zip(layers, chart.layers, strict=True)], symbols, terminal
+        [drawn or layer for drawn, layer in zip(layers, chart.layers, strict=True)], symbols, terminal
     )
     for label in highlight.hidden & entries.keys():  # it stays in the legend, where a click brings it back
         entries[label] = [(text, "dim strike") for text, _ in entries[label]]
@@ -138,7 +140,10 @@ def _draw_area(
     terminal: TerminalStyle,
     named: Sequence[str],
 ) -> Plot:
-    """Draw the axes and the layers, with those of the `named` labels that find room beside their curves."""
+    """Draw the axes and the layers, and write beside its curve each label in `named` that finds room.
+
+    `symbols` has the symbol of each layer.
+    """
     rows = height - ROWS_BELOW
     if rows < 2 or width < MIN_WIDTH:
         return Plot([])
@@ -146,18 +151,20 @@ def _draw_area(
     x_scale, y_scale = scales(chart)
     is_square = chart.square and not (chart.x.log or chart.y.log)
     if is_square:
-        y_scale = _at_least(y_scale, x_scale.span * 2 * rows / (width - 6))
+        y_scale = _widened(y_scale, x_scale.span * 2 * rows / (width - 6))
     y_scale, y_ticks = ticks_on_cells(y_scale, rows, spacing=_rows_for_labels)
     y = _centred_on_mark(CellAxis(y_scale, rows), chart)
-    y_labels = _labels(y, y_ticks, width // 3)
+    y_labels = _tick_labels(y, y_ticks, width // 3)
     margin = max(map(cell_width, y_labels.values()), default=0)
 
     columns = width - margin - 1
     if is_square:  # a cell is twice as high as it is wide
-        x_scale = _at_least(x_scale, y_scale.span / (rows - 1) / 2 * (columns - 2))
-    x_scale, x_ticks = ticks_on_cells(x_scale, columns, spacing=_room_for_labels)
+        x_scale = _widened(x_scale, y_scale.span / (rows - 1) / 2 * (columns - 2))
+    x_scale, x_ticks = ticks_on_cells(x_scale, columns, spacing=_columns_for_labels)
     x = CellAxis(x_scale, columns)
-    x_labels = _labels(x, x_ticks, max(columns // max(len(x_ticks), 1) - 1, 1) if chart.x.names else columns)
+    x_labels = _tick_labels(
+        x, x_ticks, max(columns // max(len(x_ticks), 1) - 1, 1) if chart.x.names else columns
+    )
 
     canvas = Canvas(columns, rows)
     canvas.axes(x_labels, y_labels, margin)
@@ -173,7 +180,7 @@ def _draw_area(
         ]
     names = {}
     styles = {line.label: line_style(line) for line, _ in curves}
-    for label, (row, column) in _name_places(body[:rows], columns, curves, named).items():
+    for label, (row, column) in _label_positions(body[:rows], columns, curves, named).items():
         body[row] = overwritten(body[row], columns - column, printable(label), styles[label])
         names[label] = row, range(margin + 1 + column, margin + 1 + column + cell_width(label))
     x_name = printable(chart.x.label)
@@ -181,10 +188,14 @@ def _draw_area(
     return Plot([*body, padded([(" " * indent + x_name, "axis")], width)], x, margin + 1, names)
 
 
-def _name_places(
+def _label_positions(
     rows: list[TextRow], columns: int, curves: Sequence[tuple[Line, Floats]], named: Sequence[str]
 ) -> dict[str, tuple[int, int]]:
-    """Return the row and column of each name that has room in the last `columns` cells of the drawn rows."""
+    """Return the row and column of each label in `named` that finds room beside its curve.
+
+    The plotting area is the last `columns` cells of the drawn `rows`. `curves` pairs each line with its
+    segments.
+    """
     if not named:
         return {}
     index_of: dict[str, int] = {}
@@ -195,21 +206,22 @@ def _name_places(
     styles = np.repeat(run_styles, [len(text) for text, _ in runs])[in_area]
     characters = np.frombuffer(plain_text(runs).encode("utf-32-le"), "<u4")[in_area]
     # The cursor costs nothing, so that names stay where they are while it moves.
-    prices = [0 if style == "cursor" else 1 if style.startswith("faint-") else BLOCKED for style in index_of]
-    cost = np.where(characters == ord(" "), 0, np.array(prices)[styles])
+    costs = [0 if style == "cursor" else 1 if style.startswith("faint-") else BLOCKED for style in index_of]
+    cost = np.where(characters == ord(" "), 0, np.array(costs)[styles])
     visible: dict[str, Bools] = {label: np.zeros(cost.shape, bool) for label in named}
     for line, segments in curves:
         if line.label in visible:
             x, y = points_along(segments, spacing=0.9)
             cells = np.maximum(len(rows) - 1 - y.astype(int), 0), np.minimum(x.astype(int), columns - 1)
             visible[line.label][cells] |= styles[cells] == index_of.get(line_style(line), -1)
-    return place_names(visible, cost)
+    return place_labels(visible, cost)
 
 
 def _centred_on_mark(y: CellAxis, chart: Chart) -> CellAxis:
-    """The axis, moved by up to a dot so that a curve runs into its marker, and not over or under it.
+    """Return the y axis shifted by up to a braille dot, so that a curve runs into its marker.
 
-    A marker is drawn in the middle of its cell, as ticks are. Afterwards neither is more than a dot off.
+    A marker is drawn in the middle of its cell, as ticks are. After the shift, neither is more than a dot
+    off.
     """
     curve_colours = {layer.colour for layer in chart.layers if isinstance(layer, Line)}
     marks = [
@@ -229,14 +241,15 @@ def _centred_on_mark(y: CellAxis, chart: Chart) -> CellAxis:
 
 
 def _y_name(chart: Chart, terminal: TerminalStyle) -> str:
+    """Return the y axis's label with an arrow, and with "(log)" if it needs that."""
     name = printable(chart.y.label)
     if chart.y.log and "log" not in name:
         name = f"{name} (log)".strip()
     return f"{'^' if terminal.ascii else '↑'} {name}" if name else ""
 
 
-def _labels(axis: CellAxis, ticks: Ticks, width: int) -> dict[float, str]:
-    """The ticks' labels, cut to `width`, by the middle of their cells."""
+def _tick_labels(axis: CellAxis, ticks: Ticks, width: int) -> dict[float, str]:
+    """Return the ticks' labels, cut to `width`, keyed by the centre of each tick's cell."""
     cells = np.clip(np.floor(axis(list(ticks))), 0, axis.cells - 1)
     labels = {
         cell + 0.5: truncated(text, width) for cell, text in zip(cells.tolist(), ticks.values(), strict=True)
@@ -249,12 +262,13 @@ def _rows_for_labels(ticks: Ticks) -> int:
     return 2
 
 
-def _room_for_labels(ticks: Ticks) -> int:
+def _columns_for_labels(ticks: Ticks) -> int:
+    """Return the least number of columns from one tick of the x axis to the next."""
     # A label at either end is pushed inward by half its width.
     return max(3 * max(map(len, ticks.values()), default=0) // 2 + 1, 4)
 
 
-def _at_least(scale: Scale, span: float) -> Scale:
-    """The scale, widened about its middle if it is shorter than `span`."""
+def _widened(scale: Scale, span: float) -> Scale:
+    """Return the scale, widened about its middle if it is shorter than `span`."""
     extra = max(span - scale.span, 0) / 2
     return replace(scale, low=scale.low - extra, high=scale.high + extra)

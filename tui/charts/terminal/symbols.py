@@ -1,4 +1,4 @@
-"""The characters that stand for each layer, and the legend that explains them."""
+"""Choose the characters that draw each layer, and lay out the title and the legend."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -33,18 +33,21 @@ _LOW_CHART = 20  # rows; a lower chart has its title beside the name of its y ax
 
 @dataclass(frozen=True)
 class TerminalStyle:
-    """What the terminal can show."""
+    """Describe the limits of what the terminal can show."""
 
     ascii: bool = False  # no braille, blocks or box lines
     shapes: bool = False  # colour is scarce or absent, so shapes must tell curves apart
 
 
 def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]:
-    """Each layer's symbol. That of a curve stands on it here and there, or in ASCII makes all of it."""
+    """Return each layer's symbol. A curve's symbol is drawn at intervals along it, or all along it in
+    ASCII.
+    """
     symbols = []
     numbers: dict[type, dict[object, int]] = defaultdict(dict)
 
     def next_of(choices: str, layer: Layer, look: object) -> str:
+        """Return one of `choices`: the same for layers of this type with the same `look`, else the next."""
         seen = numbers[type(layer)]
         return choices[seen.setdefault(look, len(seen)) % len(choices)]
 
@@ -73,6 +76,7 @@ def layer_symbols(layers: Sequence[Layer], terminal: TerminalStyle) -> list[str]
 
 
 def _point_symbol(points: Points, terminal: TerminalStyle) -> str:
+    """Return the symbol for a layer of points. The more dots there are, the smaller they are drawn."""
     if terminal.ascii:
         return _ASCII_POINT_SYMBOLS[points.glyph]
     if points.glyph == "dot" and len(points.x) > _MANY_POINTS:
@@ -106,21 +110,21 @@ def ringed_symbol(terminal: TerminalStyle) -> str:
 
 
 def group_symbol(group: int, terminal: TerminalStyle) -> str:
-    """The shape of a graph's vertices in this group."""
+    """Return the symbol of the graph's vertices that are in the group with this index."""
     shapes = "o+x#=%&@sezvwcun" if terminal.ascii else "●▲■◆▼◀▶✚★○△□◇▽◁▷"
     return shapes[group % len(shapes)]
 
 
-def shade_keys(symbols: str) -> list[tuple[str, str]]:
-    """The symbol and style of each shade, from the most negative."""
+def shade_markers(symbols: str) -> list[tuple[str, str]]:
+    """Pair each of `symbols` with the style of its shade, from the most negative shade up."""
     return [(symbol, f"shade{shade}") for shade, symbol in enumerate(symbols, -DEEPEST)]
 
 
-def shade_legend(label: str, keys: list[tuple[str, str]], scale: float, centre: float = 0.0) -> TextRow:
-    """The legend's entry for shades from `centre` − `scale` to `centre` + `scale`."""
-    if centre:
-        return [(f"{label}  {number(centre - scale, 4)} ", ""), *keys, (f" {number(centre + scale, 4)}", "")]
-    return [(f"{label}  {number(-scale, 2)} ", ""), *keys, (f" +{number(scale, 2)}", "")]
+def shade_legend(label: str, markers: list[tuple[str, str]], scale: float, centre: float = 0.0) -> TextRow:
+    """Return the legend's entry for the shades' `markers`, from `centre` − `scale` to `centre` + `scale`."""
+    digits, plus = (4, "") if centre else (2, "+")
+    low, high = number(centre - scale, digits), number(centre + scale, digits)
+    return [(f"{label}  {low} ", ""), *markers, (f" {plus}{high}", "")]
 
 
 def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalStyle) -> dict[str, TextRow]:
@@ -129,37 +133,37 @@ def legend(layers: Sequence[Layer], symbols: Sequence[str], terminal: TerminalSt
     for layer, symbol in zip(layers, symbols, strict=True):
         match layer:
             case Line() if terminal.ascii:
-                key = (symbol * 2, line_style(layer))
+                marker = (symbol * 2, line_style(layer))
             case Line():
                 dash = {"solid": "─", "bold": "━", "dashed": "┄", "faint": "─"}[layer.style]
-                key = (dash if symbol == BRAILLE else dash + symbol, line_style(layer))
+                marker = (dash if symbol == BRAILLE else dash + symbol, line_style(layer))
             case CurveSet() | Band() | Region():
-                key = ("⠶⠶" if symbol == BRAILLE else symbol * 2, f"faint-{layer.colour}")
+                marker = ("⠶⠶" if symbol == BRAILLE else symbol * 2, f"faint-{layer.colour}")
             case Points() | Bars() | Rule():
-                key = ({BRAILLE: "•", QUADRANTS: "▪"}.get(symbol, symbol), layer.colour)
+                marker = ({BRAILLE: "•", QUADRANTS: "▪"}.get(symbol, symbol), layer.colour)
         if layer.label:
-            entries.setdefault(layer.label, [key, (" " + layer.label, "")])
+            entries.setdefault(layer.label, [marker, (" " + layer.label, "")])
     if ringed := ringed_dots(layers):
         entries.setdefault(ringed.label, [(ringed_symbol(terminal), ringed.colour), (" " + ringed.label, "")])
     return entries
 
 
 def line_style(line: Line) -> str:
-    """The name of a curve's style."""
+    """Return the name of the palette style in which a curve is drawn."""
     return {"bold": f"{line.colour} bold", "faint": f"faint-{line.colour}"}.get(line.style, line.colour)
 
 
 def heading(title: str, entries: list[TextRow], width: int, height: int, y_name: str = "") -> list[TextRow]:
-    """Lay out the title, the legend and the name of the y axis, which stands just above that axis.
+    """Return the rows above a chart: its title, its legend `entries`, and the name of its y axis.
 
-    plotext's own legend would cover data.
+    plotext's own legend would cover data. `width` and `height` are those of the whole chart.
     """
     title_row: TextRow = [(title, "bold")]
     axis_row: TextRow = [(y_name, "axis")] if y_name else []
     legend_rows = flowed(entries, width)[: max(height // 4, 1)]
 
-    def shared(left: TextRow, right: TextRow) -> list[TextRow]:
-        """Return the two in one row, at its two ends, or nothing if they do not fit."""
+    def in_one_row(left: TextRow, right: TextRow) -> list[TextRow]:
+        """Return a list of one row with `left` and `right` at its ends, or [] if they do not fit."""
         room = width - row_width(right)
         return [padded(left, room) + right] if row_width(left) + (2 if left and right else 0) <= room else []
 
@@ -168,11 +172,11 @@ def heading(title: str, entries: list[TextRow], width: int, height: int, y_name:
     # Narrow charts stand side by side, and would slip out of line if only some saved a row.
     is_wide_and_low = width >= _NARROWEST_WITH_AXIS_NAME and height < _LOW_CHART
     if len(legend_rows) <= 1 and (is_wide_and_low if y_name else width >= _NARROWEST_SHARED_HEADING):
-        rows = shared([*axis_row, ("    " if y_name else "", ""), *title_row], only_row)
+        rows = in_one_row([*axis_row, ("    " if y_name else "", ""), *title_row], only_row)
     if not rows and y_name and legend_rows:
-        if last := shared(axis_row, legend_rows[-1]):
+        if last := in_one_row(axis_row, legend_rows[-1]):
             rows = [title_row, *legend_rows[:-1], *last]
-        elif first := shared(title_row, legend_rows[0]):
+        elif first := in_one_row(title_row, legend_rows[0]):
             rows = [*first, *legend_rows[1:], axis_row]
     rows = rows or [title_row, *legend_rows, *([axis_row] if y_name else [])]
     return [padded(row, width) for row in rows]
