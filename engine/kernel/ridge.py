@@ -287,7 +287,7 @@ def _solve(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats:
 def _solve_by_cholesky(kernel: Kernel, X: Floats, y: Floats, shift: float) -> Floats | None:
     """Return α for a built-in kernel, from one triangle of K. That is far quicker than eigenvectors.
 
-    Return None if `shift` is too small to make K + nλI well conditioned.
+    Return None if `shift`, which is nλ, is at most 1e-9·tr K, or if the factorisation fails.
     """
     n, d = X.shape
     if kernel.is_linear and n > 2 * d and 1e-9 * np.vdot(X, X) < shift:

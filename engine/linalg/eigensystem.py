@@ -133,7 +133,7 @@ def gram_eigensystem(K: Floats, *, is_semidefinite: bool = False) -> Eigensystem
 def _low_rank_factor(K: Floats) -> Floats | None:
     """Return L (n, r) with LLᵀ = K to rounding, by Cholesky's factorisation with pivots.
 
-    Return None if K is small, or if r would pass n/4. An eigendecomposition is then about as quick.
+    Return None if n < _MIN_LOW_RANK_ROWS, or if r would pass n/4. An eigendecomposition is about as quick.
     """
     n, most = len(K), len(K) // 4
     if n < _MIN_LOW_RANK_ROWS or not K.diagonal().min() > 1e-200:

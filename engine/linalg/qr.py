@@ -52,12 +52,12 @@ class NestedQR:
     loadings: Floats  # (d, r)
 
     def coefficients(self, Y: Floats, gains: Floats) -> Floats:
-        """Return θ̂ for each number of columns p and each column of Y (n, targets): (p, d, targets)."""
+        """Return θ̂ on the first p = 1..d columns, for Y (n, targets): (p, d, targets). `gains` is unused."""
         moves = self.loadings @ (self.basis.T @ Y)
         return np.cumsum(self.directions.T[:, :, None] * moves[:, None, :], axis=0)
 
     def noise_variance(self, gains: Floats) -> Floats:
-        """Return Σ_j Var θ̂_j under noise of variance 1, for each p: (d,)."""
+        """Return Σ_j Var θ̂_j under noise of variance 1, for each p = 1..d: (d,). `gains` is unused."""
         if self.ranks[-1] == len(self.ranks):  # the moves are independent
             return np.cumsum(np.sum(self.directions**2, axis=0))
         overlaps = self.directions.T @ self.directions

@@ -10,12 +10,12 @@ DEPENDENT = 1e-11
 
 
 def relative_rounding(*shape: int) -> float:
-    """Return the rounding error of factorising a matrix of this shape, relative to its 2-norm."""
+    """Return ε·max(*shape, 32), the rounding error of factorising such a matrix, relative to its 2-norm."""
     return EPSILON * max(*shape, 32)
 
 
 def numerical_rank(singular: Floats, shape: tuple[int, ...]) -> int:
-    """Count the `singular` values of a matrix of this `shape` that are larger than rounding error."""
+    """Count the `singular` values above `relative_rounding(*shape)` times the largest."""
     return int(np.count_nonzero(singular > singular.max() * relative_rounding(*shape)))
 
 

@@ -22,7 +22,7 @@ class ThinSVD:
     directions: Floats  # V, (d, r)
 
     def coefficients(self, Y: Floats, gains: Floats) -> Floats:
-        """Return θ̂ for each row of `gains` (m, r) and each column of Y (n, targets): (m, d, targets)."""
+        """Return θ̂ (m, d, targets) for Y (n, targets), and each row of shrinkage factors `gains` (m, r)."""
         fits, targets = len(gains), Y.shape[1]
         least_squares = Y.T @ self.basis / self.singular  # (targets, r), along each direction
         weights = gains[:, None, :] * least_squares

@@ -4,7 +4,7 @@ Once the signs of the non-zero coefficients are known, the optimality conditions
 the work is the same at any λ, where coordinate descent would crawl at a small one.
 
 A large problem starts with `_BatchSolver`, which changes many signs in a step. If that meets nearly dependent
-columns or stops gaining, `_Solver` takes over from the same θ, and changes one sign in a step.
+columns or stops lowering the objective, `_Solver` takes over from the same θ, one sign in a step.
 """
 
 import math
@@ -59,7 +59,7 @@ def lasso(X: object, y: object, lam: float) -> Floats:
 
 
 def lasso_path(X: Floats, y: Floats, lams: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-    """Return the lasso's θ at each of m penalties, for X (n, d) and y (n,): (m, d)."""
+    """Return the θ (m, d) that minimises ‖y − Xθ‖²/2n + λ‖θ‖₁ at each of m `lams`, in any order."""
     solver = _BatchSolver(X, y) if len(X) >= _MIN_BATCH_ROWS else _Solver(X, y, np.zeros(X.shape[1]))
     path = np.zeros((len(lams), X.shape[1]))
     largest = float(abs(y @ X).max())  # the least penalty that leaves no coefficient
@@ -151,9 +151,9 @@ class _BatchSolver:
                 return False
 
     def fits_of_all_columns(self, penalties: Floats) -> Floats:
-        """Return the minimiser at each of m `penalties` nλ, if all of θ keeps its non-zero signs: (m, d).
+        """Return the minimiser (m, d) at each of m `penalties` nλ, assuming θ's present signs, none 0.
 
-        Return no rows if X is so ill-conditioned that each solution would need a step of refinement.
+        The caller must check the signs. Return no rows if XᵀX's condition number is above WELL_CONDITIONED.
         """
         factors = self._factors(np.arange(len(self.theta)))
         if factors is None or factors.condition > WELL_CONDITIONED:
@@ -167,7 +167,7 @@ class _BatchSolver:
     def _fit_signs(self, signs: Floats, penalty: float) -> Floats | None:
         """Return the minimiser θ (d,) with these `signs`, dropping any column that gets the other sign.
 
-        Return None if the columns are too ill-conditioned.
+        Return None if the condition number of those columns' Gram matrix is above _MAX_CONDITION.
         """
         theta = np.zeros(len(signs))
         columns = np.flatnonzero(signs)
@@ -187,7 +187,7 @@ class _BatchSolver:
         return theta
 
     def _factors(self, columns: Ints) -> Cholesky | None:
-        """Return the Cholesky factors of these columns' Gram matrix, or None if it is ill-conditioned.
+        """Return the Cholesky factors of these columns' Gram matrix, or None past _MAX_CONDITION.
 
         The last result is cached.
         """
@@ -234,7 +234,7 @@ class _Solver:
             self._activate(column, float(np.sign(correlations[column])))
 
     def fits_of_all_columns(self, penalties: Floats) -> Floats:
-        """Return the minimiser at each of m `penalties` nλ, if all of θ keeps its non-zero signs: (m, d)."""
+        """Return the minimiser (m, d) at each of m `penalties` nλ, assuming θ's present signs, none 0."""
         active = self.active
         inverse = active.inverse[np.argsort(active.columns)]
         return np.asarray((self.y @ active.basis - penalties[:, None] * (self.signs @ inverse)) @ inverse.T)

@@ -186,7 +186,7 @@ def _column_scales(X: Floats) -> Floats:
 def _solve_normal_equations(X: Floats, y: Floats, shift: float) -> Floats | None:
     """Solve (XᵀX + shift·I)θ = Xᵀy for the θ of least norm, by factorising the smaller of XᵀX and XXᵀ.
 
-    Return None if X is too ill-conditioned for the normal equations to keep every digit.
+    Return None if that matrix's condition number is above _MAX_CONDITION, where digits would be lost.
     """
     is_tall = X.shape[0] >= X.shape[1]
     with np.errstate(over="ignore", invalid="ignore"):

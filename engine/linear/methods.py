@@ -82,14 +82,14 @@ class Method(ABC):
     ) -> CoefficientPath:
         """Fit each column of Y (n, targets) to X (n, d), at every complexity.
 
-        Only a penalised method reads the penalties `lams`, and only the sketch reads `seed`.
+        Only ridge (‖y − Xθ‖²/2n + λ‖θ‖²/2) and the lasso (‖y − Xθ‖²/2n + λ‖θ‖₁) read the penalties `lams`,
+        and only the sketch reads `seed`.
         """
 
     def coefficients_of_each(
         self, problems: Sequence[tuple[Floats, Floats]], lams: Floats, seed: int, monitor: Monitor
     ) -> list[Floats]:
-        """Return the coefficients (m, d, targets) of the `path` for each pair (X, Y), such as a table's
-        folds.
+        """Return the `path`'s coefficients (m, d, targets) for each pair (X, Y), such as a table's folds.
 
         The problems must have the same numbers of columns and targets.
         """
@@ -158,7 +158,7 @@ class Selector(Method):
 
 
 def _at_most_square(X: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """Return the same regression on at most d rows, for X (n, d). The scale keeps the meaning of λ."""
+    """Return X (n, d) and Y reduced to at most d rows, scaled so that every λ gives the same θ̂."""
     n, d = X.shape
     if n <= d:
         return X, Y
@@ -167,7 +167,7 @@ def _at_most_square(X: Floats, Y: Floats) -> tuple[Floats, Floats]:
 
 
 def acts_along_svd(method: Method) -> TypeGuard[LinearSmoother]:
-    """Return whether the method only rescales least squares along each singular direction of X."""
+    """Return whether the method shrinks least squares along X's singular directions: ridge, PCR, descent."""
     return isinstance(method, LinearSmoother) and method.factorise is _svd
 
 
@@ -199,7 +199,7 @@ def _sketched_columns(X: Floats, seed: int) -> Floats:
 
 
 def _component_gains(svd: ThinSVD, lams: Floats) -> Floats:
-    """Return the gains (d, r) of principal components: fit k keeps the first k directions whole."""
+    """Return PCR's shrinkage factors (d, r): row k − 1 is 1 for the first k directions, and then 0."""
     return np.tri(*svd.directions.shape[-2:])
 
 
@@ -208,7 +208,7 @@ def _descent_gains(svd: ThinSVD, lams: Floats) -> Floats:
 
 
 def _column_gains(factors: NestedQR, lams: Floats) -> Floats:
-    """Return the gains (d, r) of nested least squares: fit k keeps the span of the first k columns."""
+    """Return factors (d, r) for the basis vectors: row k − 1 is 1 for those that span the first k columns."""
     return (np.arange(factors.basis.shape[1]) < factors.ranks[:, None]).astype(float)
 
 

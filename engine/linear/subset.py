@@ -29,7 +29,10 @@ TINY = 1e-100  # makes the rotation of two zeros the identity, and is lost in an
 
 
 def require_searchable(d: int, rank: int, limits: Limits, *fields: str) -> None:
-    """Raise an InputError that blames `fields` if searching `d` columns of this rank would take too long."""
+    """Raise InputError past `limits.subset_columns` columns, or MAX_UNPRUNABLE `unprunable_subsets`.
+
+    `rank` is that of the d columns, and `fields` names the parameters at fault.
+    """
     remedy = "Use fewer columns, or the method forward, backward or lasso."
     require(d, limits.subset_columns, "columns for best subset", remedy, *fields)
     if unprunable_subsets(d, rank) > MAX_UNPRUNABLE:
@@ -41,7 +44,7 @@ def require_searchable(d: int, rank: int, limits: Limits, *fields: str) -> None:
 
 
 def unprunable_subsets(d: int, rank: int) -> int:
-    """Estimate how many subsets of d columns no bound rules out, since a redundant column is free to drop."""
+    """Return C(d, rank), about how many subsets a search cannot prune: each may fit as well as all d."""
     return math.comb(d, min(rank, d - rank))
 
 

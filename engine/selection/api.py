@@ -298,9 +298,9 @@ def _unchanged(estimate: ModelSelection) -> ModelSelection:
 def _widen_lasso_grid(
     candidates: Candidates, split: TrainTestSplit, seed: int, monitor: Monitor, *, below: bool, above: bool
 ) -> Candidates:
-    """Return the candidates, with more penalties if they are the lasso's and its best λ is off their grid.
+    """Return the candidates, with the `missing_lasso_penalties` added if one lowers the lasso's CV error.
 
-    `below` and `above` say at which ends the grid may grow.
+    `below` and `above` allow penalties below the grid's smallest, and above its largest.
     """
     if not (isinstance(candidates, MethodCandidates) and candidates.method is LASSO):
         return candidates

@@ -213,9 +213,9 @@ def require_comparable(size: DataSize, repeats: int, *, has_against: bool, is_sp
 
 
 def require_ranges(columns: Floats, names: Sequence[str]) -> None:
-    """Raise InputError if a column varies so little or so much that its squares would vanish or overflow.
+    """Raise InputError if a column's max − min is outside SMALLEST_RANGE to LARGEST_RANGE.
 
-    `columns` is (rows, len(names)). Constant columns and NaN are allowed.
+    Its squares would vanish or overflow. `columns` is (rows, len(names)). Constant columns and NaN pass.
     """
     with np.errstate(over="ignore"):
         # numpy is slow to reduce a few long columns. Part of a column spreads no further than the whole,

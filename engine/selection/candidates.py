@@ -120,9 +120,7 @@ class KernelCandidates(Candidates):
         return replace(self, kernels=(self.kernels[model_index],))
 
     def for_refit(self, index: ComplexityIndex, n: int) -> tuple["KernelCandidates", ComplexityIndex]:
-        """Return the kernels at one λ, and its index 0. They use landmarks if n rows are too many to fit
-        exactly.
-        """
+        """Return the kernels at one λ, and its index 0. Past MAX_EXACT_ROWS, built-in ones use landmarks."""
         landmarks = self.landmarks
         if landmarks is None and landmark_count(self.kernels, None, n) is not None:
             landmarks = REFIT_LANDMARKS
@@ -165,7 +163,7 @@ class MethodCandidates(Candidates):
         return "λ" if self.method.penalised else self.method.unit + "s"
 
     def leave_one_out(self, n: int, d: int) -> bool:
-        """Return whether the method is linear in y, and any refits on n rows of d features are affordable."""
+        """Return `uses_leave_one_out` for this method, on n rows of d features."""
         return uses_leave_one_out(self.method, n, d)
 
     def path_length(self, d: int) -> int:
@@ -193,7 +191,8 @@ class MethodCandidates(Candidates):
 def landmark_count(kernels: Sequence[Kernel], requested: int | None, n: int) -> int | None:
     """Return the number of Nyström landmarks for these kernels on n training rows, or None for exact fits.
 
-    `requested` is the user's number, if any.
+    `requested` is the user's number. Without one, built-in kernels take DEFAULT_LANDMARKS past
+    MAX_EXACT_ROWS. The linear kernel alone never needs landmarks.
     """
     if all(kernel.is_linear for kernel in kernels):
         return None

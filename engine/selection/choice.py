@@ -38,11 +38,10 @@ class Choice:
 
 
 def choose(models: Sequence[ValidatedModel], target: TargetIndex, structure: RowStructure) -> Choice:
-    """Return the model of least validation error among those that pass the guards.
+    """Return the model of least cross-validated error among those that are not rejected.
 
-    `structure` is that of the training rows. A kernel must beat the linear one by a standard error, and
-    still beat it once its noise at the probe rows is counted. `poly` grows without bound, so it must also
-    beat each steadier kernel by a wide margin. Of equal errors, the first wins.
+    `structure` is that of the training rows. A nonlinear kernel is rejected for any reason that `_rejection`
+    gives, and `poly`, which grows without bound, also if `_lacks_margin`. Of equal errors, the first wins.
     """
 
     def least(among: Sequence[ValidatedModel]) -> ValidatedModel:
@@ -72,7 +71,10 @@ def _rejection(
 ) -> Rejection | None:
     """Return the reason to keep the linear kernel in place of `model`, or None if `model` may be chosen.
 
-    `clusters` labels the training rows that depend on each other, and is None for independent rows.
+    "small gain": its cross-validated MSE is not a standard error below the linear kernel's. "erratic": it
+    loses once both MSEs are multiplied by 1 + PROBE_WEIGHT·`_noise_gain`. A ratio of MSEs below
+    DECISIVE_RATIO passes both tests. `clusters` labels dependent training rows, and is None if there are
+    none.
     """
     linear_rmse = linear.path.least_cv(target)
     if not np.isfinite(linear_rmse):
@@ -95,8 +97,9 @@ def _rejection(
 
 
 def _lacks_margin(polynomial: ValidatedModel, rivals: Sequence[ValidatedModel], target: TargetIndex) -> bool:
-    """Return whether the linear kernel, or a rival with less variance at the probes, nearly matches
-    `poly`.
+    """Return whether `poly`'s cross-validated MSE is above POLYNOMIAL_MARGIN times a steadier rival's.
+
+    A rival is steadier if it is the linear kernel, or has a smaller `_noise_gain`.
     """
     error = polynomial.path.least_cv(target)
     return any(

@@ -53,16 +53,14 @@ class ModelScore:
     setting: Mapping[str, float]  # what its tuning chose on the first split
     test: Estimate = UNKNOWN  # the RMSE
     test_se: float = np.nan  # its standard error if the test rows are independent, as the tables give it
-    is_outlier_driven: bool = False  # whether a few test rows carry most of the error
+    is_outlier_driven: bool = False  # by `is_dominated_by_outliers`; False over several splits
     gap: Estimate = UNKNOWN  # how far the RMSE is above the best model's
     wins: int  # the number of splits on which the model had the least test error
     tied: bool | None = None  # whether it ties with the best model, as the best itself does
 
     @property
     def is_erratic(self) -> bool:
-        """Return whether the model is within two standard errors of the best only because its errors vary
-        widely.
-        """
+        """Return whether `Comparison.are_tied` denies a tie, though `gap` is within two standard errors."""
         return self.tied is False and self.gap.is_tie
 
 
@@ -98,7 +96,7 @@ def at_best_complexity(
 def fit_contender(
     contender: Contender, split: TrainTestSplit, seed: int, monitor: Monitor
 ) -> list[list[TunedModel]]:
-    """Tune and fit a set of candidates or an estimator, and return its tuned models for each target."""
+    """Tune and fit a set of candidates or an estimator. Return a list of tuned models for each target."""
     targets = range(split.Y.shape[1])
     if isinstance(contender, Candidates):
         models = contender.validate(split, seed, monitor)
@@ -111,7 +109,7 @@ def fit_contender(
 
 
 def split_score(tuned_models: Sequence[TunedModel], split: TrainTestSplit, target: TargetIndex) -> SplitScore:
-    """Return the models' test RMSE on one split, and the winner: the best of those that validation chose."""
+    """Return each model's test RMSE on one split, and the winner: the best of those with `is_chosen`."""
     y = split.Y_test[:, target]
     errors = [float(np.sqrt(np.mean((tuned.fit.predictions - y) ** 2))) for tuned in tuned_models]
     eligible = [index for index, tuned in enumerate(tuned_models) if tuned.is_chosen]
@@ -150,9 +148,7 @@ class Comparison:
         return self._over_splits(self._errors[:, model]).scaled(self._scale)
 
     def gap(self, model: ModelIndex, other: ModelIndex) -> Estimate:
-        """Return the test RMSE of `model` minus that of `other`. A difference at rounding level counts as
-        0.
-        """
+        """Return the test RMSE of `model` minus that of `other`; exactly 0 if that is only rounding."""
         if len(self._split_scores) == 1:
             gap = paired_gap(self._squares(model), self._squares(other), self._clusters)
         else:
@@ -160,11 +156,11 @@ class Comparison:
         return Estimate(0.0, 0.0) if abs(gap.value) < ROUNDING else gap.scaled(self._scale)
 
     def are_tied(self, model: ModelIndex, other: ModelIndex) -> bool:
-        """Return whether two models' test errors differ by no more than chance explains.
+        """Return whether two models' test RMSEs differ by at most two standard errors of the difference.
 
-        A model that fails badly now and then has a large standard error, which must not earn it a tie. So
-        the worse model must also be tied when its worst splits are capped, and when it is given the better
-        model's standard error.
+        A model that fails badly now and then has a large standard error, which must not earn it a tie. So the
+        tie must survive capping the gaps at Tukey's fence (given SPLITS_TO_SEE_OUTLIERS splits), and giving
+        the worse model the better one's standard error (if its own is over `erratic_ratio` times that).
         """
         if self.gap(model, other).value < 0:
             model, other = other, model

@@ -131,7 +131,7 @@ def _hold_out(
 
 
 def ridge_train_and_gcv(system: Eigensystem, Y: Floats, shifts: Floats) -> tuple[Floats, Floats]:
-    """Return the training RMSE and the GCV error of (kernel) ridge, each (shifts, targets).
+    """Return the training RMSE and the GCV RMSE of (kernel) ridge, each (shifts, targets).
 
     `system` is the Gram matrix's eigensystem, Y (n, targets) is centred, and `shifts` holds each nλ.
     Generalised cross-validation, train/(1 − tr H/n), gives every row the mean leverage.
@@ -140,7 +140,7 @@ def ridge_train_and_gcv(system: Eigensystem, Y: Floats, shifts: Floats) -> tuple
 
 
 def smoother_train_and_gcv(basis: Floats, gains: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """Return the training RMSE and the GCV error, each (m, targets), of m smoothers H = U diag(g) Uᵀ.
+    """Return the training RMSE and the GCV RMSE, each (m, targets), of m smoothers H = U diag(g) Uᵀ.
 
     `basis` is U (n, r), each row of `gains` (m, r) is one g, and Y (n, targets) is centred.
     """
@@ -214,7 +214,7 @@ def _smoother_system(basis: Floats) -> Eigensystem:
 
 
 def _train_and_gcv(system: Eigensystem, shrinkage: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """Return the training RMSE and the GCV error, for each row of `shrinkage` (fits, eigenvectors)."""
+    """Return the training and GCV RMSE (fits, targets), for each row nλ/(μ + nλ) of `shrinkage`."""
     n, rank = system.vectors.shape
     train = (np.sum(system.null_part(Y) ** 2, axis=0) + shrinkage**2 @ (system.vectors.T @ Y) ** 2) / n
     # n − tr H, with H the whole map from labels to fitted values, centring included.
@@ -236,9 +236,9 @@ def _leave_out(
     least_diagonal: float,
     monitor: Monitor,
 ) -> HeldOut:
-    """Return the held-out residuals for each row of `shrinkage` (fits, eigenvectors).
+    """Return the residuals from leaving out each row or group, for each row nλ/(μ + nλ) of `shrinkage`.
 
-    A residual is NaN where R_ii is no more than `least_diagonal`.
+    A residual is NaN where |R_ii|, which is 1 − leverage, is no more than `least_diagonal`.
     """
     n, targets = Y.shape
     # A kernel also needs R1, so the constant joins the targets.

@@ -32,7 +32,7 @@ class Accuracy:
 
 
 def accuracy(actual: Floats, predicted: Floats) -> Accuracy:
-    """Compare `predicted` (m,) with `actual` (m,)."""
+    """Return the MSE, the R² and the worst row of `predicted` (m,) against `actual` (m,)."""
     with np.errstate(all="ignore"):  # what overflows is reported as infinite
         errors = predicted - actual
         mse = np.mean(errors**2)
@@ -42,7 +42,7 @@ def accuracy(actual: Floats, predicted: Floats) -> Accuracy:
 
 
 def baseline_rmse(split: TrainTestSplit, target: TargetIndex, seed: int = 0) -> float:
-    """Return the error of always predicting the training mean: on the test rows, or else by validation."""
+    """Return the test RMSE of always predicting the training mean; without test rows, its CV RMSE."""
     if split.has_test:
         return float(np.sqrt(np.mean(split.Y_test[:, target] ** 2)))
     y = split.Y[:, target]
@@ -66,9 +66,9 @@ def features_constant_in_training(split: TrainTestSplit) -> Ints:
 
 
 def dominant_feature(split: TrainTestSplit) -> int | None:
-    """Return the index of the widest unstandardised feature, if it spreads over 100 times as far as another.
+    """Return the index of the feature of largest standard deviation, if over UNEVEN_SCALES times another's.
 
-    Return None otherwise, and always for standardised features.
+    Constant features are ignored. Return None otherwise, and always for standardised features.
     """
     deviations = split.deviations
     narrowest = deviations[deviations > 0].min(initial=np.inf)
@@ -78,7 +78,7 @@ def dominant_feature(split: TrainTestSplit) -> int | None:
 
 
 def overfits(path: ValidationPath, target: TargetIndex) -> bool:
-    """Return whether the most complex model's cross-validated error is over a fifth above the least."""
+    """Return whether the most complex model's cross-validated RMSE is over 1.2 times the least."""
     return bool(path.cv[-1, target] > 1.2 * path.least_cv(target) > 0)
 
 
@@ -113,7 +113,8 @@ def largest_errors(errors: Floats) -> tuple[Ints, float]:
 def rmse_without_gaps(split: TrainTestSplit, errors: Floats) -> float | None:
     """Return the RMSE of the complete test rows, if rows with imputed values have over twice that error.
 
-    `errors` has an entry for each test row. Return None otherwise, or if either kind of row is too rare.
+    `errors` has an entry for each test row. Return None otherwise, or if there are under FEWEST_TO_COMPARE
+    rows of either kind.
     """
     if split.gaps is None:
         return None
@@ -144,7 +145,7 @@ class GammaEdge:
 def gamma_edge(
     series: Sequence[ValidatedModel], best: ValidatedModel, target: TargetIndex
 ) -> GammaEdge | None:
-    """Return which end of `series` the model `best` is at, or None if it is inside or alone.
+    """Return whether `best` has the smallest or the largest γ of `series`; None if neither, or if alone.
 
     `series` holds one kernel's models, sorted by γ.
     """

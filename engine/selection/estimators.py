@@ -40,9 +40,7 @@ def _one_thread() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class TunedFit:
-    """Hold a model's predictions of one centred target at the test rows, and the setting that tuning
-    chose.
-    """
+    """Hold a model's test predictions of one centred target, and the setting that tuning chose."""
 
     predictions: Floats  # (test rows,)
     setting: Mapping[str, float]  # such as {"neighbours": 12}
@@ -127,15 +125,11 @@ def _held_out_neighbours(split: TrainTestSplit, max_k: int, seed: int) -> Iterat
 
 
 class Boosting(Estimator):
-    """Predict with gradient-boosted trees, whose size and number are chosen on a fifth of the training
-    rows.
-    """
+    """Predict with gradient-boosted trees, whose size and number are tuned on held-out training rows."""
 
     @_one_thread()
     def fit(self, split: TrainTestSplit, target: TargetIndex, seed: int, monitor: Monitor) -> TunedFit:
-        """Tune the number of trees by early stopping for each tree size, and refit the best to all the
-        rows.
-        """
+        """Tune the number of trees for each of TREE_LEAVES, and refit the best to all the training rows."""
         from sklearn.ensemble import HistGradientBoostingRegressor
 
         scale = float(target_scale(split.Y)[target])  # scikit-learn's gradients are in single precision

@@ -50,7 +50,7 @@ class EvaluatedModels:
     against: tuple[Sequence[Sequence[TunedModel]], ...] = ()  # indexed by contender, target and model
     later: tuple[Sequence[SplitScore], ...] = ()  # indexed by further split and target
     draft: str = ""  # for an early estimate, how it was made, as in "from 2 of 5 folds"
-    pending: str = ""  # for an unfinished comparison, its state, as in "from 2 of 10 splits"
+    pending: str = ""  # while `against` or `repeats` still runs, how far it is, as in "from 2 of 10 splits"
 
     @property
     def landmarks(self) -> int | None:
@@ -65,9 +65,7 @@ class EvaluatedModels:
 
     @property
     def refits_to_predict(self) -> bool:
-        """Return whether new rows are predicted by a fit to every row, in place of the fit that was
-        tested.
-        """
+        """Return whether new rows are predicted by a refit to all rows, and not by the tested fit."""
         return self.split.has_test and not self.is_split_given
 
     @property
@@ -95,7 +93,7 @@ class EvaluatedModels:
         return self.candidates.sklearn_alpha(self.complexity, len(self.split.X))
 
     def choice(self, target: TargetIndex) -> Choice:
-        """Return the chosen model for a target, with the model of least CV error. Test rows play no part."""
+        """Return a target's Choice, by `choose`. Test rows play no part."""
         with np.errstate(all="ignore"):
             return self._cached(
                 ("choice", target), lambda: choose(self.models, target, self.split.training_structure)
@@ -134,7 +132,7 @@ class EvaluatedModels:
     def standard_errors(self, model: ValidatedModel, target: TargetIndex) -> Floats:
         """Return the standard error of a model's test RMSE at each complexity, allowing for dependent rows.
 
-        The allowance is measured at the best complexity, and applied in proportion at the others.
+        For such rows, all are scaled by the best complexity's ratio of clustered to plain standard error.
         """
         independent = model.path.test_se[:, target]
         if not self.split.has_test or self.split.test_clusters is None:
@@ -155,7 +153,7 @@ class EvaluatedModels:
         return accuracy(actual, actual + self.test_errors(self.chosen_model(target), target)).r2
 
     def is_outlier_driven(self, model: ValidatedModel, index: ComplexityIndex, target: TargetIndex) -> bool:
-        """Return whether a few test rows carry most of a model's test error at one complexity."""
+        """Return whether a model's test RMSE at complexity number `index` `is_dominated_by_outliers`."""
         path = model.path
         return is_dominated_by_outliers(
             path.test[index, target], path.test_se[index, target], len(self.split.X_test)
@@ -174,14 +172,12 @@ class EvaluatedModels:
             return self._comparison(target).scores()
 
     def gap_between(self, model: ValidatedModel, other: ValidatedModel, target: TargetIndex) -> Estimate:
-        """Return the test RMSE of `model` minus that of `other`, over all the splits, with its standard
-        error.
-        """
+        """Return the test RMSE of `model` minus that of `other`, averaged over the splits."""
         with np.errstate(all="ignore"):
             return self._comparison(target).gap(self.models.index(model), self.models.index(other))
 
     def are_tied(self, model: ValidatedModel, other: ValidatedModel, target: TargetIndex) -> bool:
-        """Return whether two models' test errors differ by no more than chance explains."""
+        """Return whether two models' test RMSEs tie, by the rule of `Comparison.are_tied`."""
         with np.errstate(all="ignore"):
             return self._comparison(target).are_tied(self.models.index(model), self.models.index(other))
 
@@ -197,9 +193,7 @@ class EvaluatedModels:
         return {}
 
     def _tuned_models(self, target: TargetIndex) -> list[TunedModel]:
-        """Return the test predictions of each validated model, followed by those of the models of
-        `against`.
-        """
+        """Return the test predictions of each validated model, and then of each model of `against`."""
         own = self._cached(
             ("tuned models", target),
             lambda: at_best_complexity(

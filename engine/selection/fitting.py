@@ -25,8 +25,8 @@ USER_KERNEL_DRAFT_ROWS = 50  # a user's kernel is called once for each pair of r
 def validate_candidates(unfitted: ModelSelection, X: Floats, monitor: Monitor) -> ModelSelection:
     """Return a copy of `unfitted` in which the candidates are validated. X holds all the unscaled features.
 
-    The monitor's cache key must identify the split. The monitor is offered a quick draft, and then the result
-    from the folds so far.
+    The monitor's cache key must identify the split. As early estimates, the monitor is offered kernels fitted
+    to a sample, or forward stepwise in place of best subset, and then the result of the folds so far.
     """
     candidates = unfitted.candidates
     n = len(unfitted.split.X)

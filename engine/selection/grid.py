@@ -49,7 +49,7 @@ def penalty_grid(s_min: float, s_max: float, s_step: float, lam: float | None = 
 def data_penalty_grid(
     s_min: float | None, s_max: float | None, s_step: float, lam: float | None = None
 ) -> Floats:
-    """Return the `penalty_grid` for real data, where an end that is None takes its default."""
+    """Return the `penalty_grid`, with DEFAULT_S_MIN or DEFAULT_S_MAX for an `s_min` or `s_max` of None."""
     low = DEFAULT_S_MIN if s_min is None else s_min
     return penalty_grid(low, DEFAULT_S_MAX if s_max is None else s_max, s_step, lam)
 
@@ -57,8 +57,9 @@ def data_penalty_grid(
 def missing_lasso_penalties(lams: Floats, X: Floats, Y: Floats, *, below: bool, above: bool) -> Floats:
     """Return the powers of two outside the grid `lams` at which the lasso on centred X and Y still changes.
 
-    `below` and `above` say which sides to include. Unlike ridge's λ, the lasso's has the units of the target,
-    so no fixed grid suits every table.
+    They run from the λ that zeroes every coefficient down by LASSO_OCTAVES halvings. `below` and `above` say
+    which sides of `lams` to include. The lasso's λ has the target's units, so no fixed grid suits every
+    table.
     """
     with np.errstate(divide="ignore"):
         tops = np.ceil(np.log2(abs(X.T @ Y).max(axis=0) / len(X)))
@@ -83,8 +84,8 @@ def first_minimum(errors: ArrayLike) -> int:
 def is_still_falling(errors: ArrayLike, end: int, step: float = 1) -> bool:
     """Return whether the errors, which are least at the first or last index `end`, would fall past that end.
 
-    They would if they fall there by over 0.1% per unit of the grid, or if the fall is accelerating. `step`
-    is the grid's spacing, in those units.
+    They would if the last step lowers them by over 0.1% times `step`, or by more than the step before it did.
+    `step` is the grid's spacing, in doublings of λ or γ.
 
     >>> is_still_falling([4, 3, 2], 2), is_still_falling([2.01, 2.0001, 2], 2)
     (True, False)

@@ -51,9 +51,7 @@ def validate_kernels(
 def _validate_kernel(
     split: TrainTestSplit, kernel: Kernel, landmarks: int | None, lams: Floats, seed: int, monitor: Monitor
 ) -> ValidationPath:
-    """Return one nonlinear kernel's path, validated by leave-one-out if the rows allow it and else by
-    folds.
-    """
+    """Return one nonlinear kernel's path, validated by folds unless the rows `allows_leave_one_out`."""
 
     def fit(rows: TrainTestSplit, subtask: Monitor) -> KernelPath | LandmarkPath:
         if landmarks is None:

@@ -36,10 +36,13 @@ MAX_STACKED_CELLS = 250_000
 
 
 def uses_leave_one_out(method: Method, n: int, d: int) -> bool:
-    """Return whether the method is validated by leave-one-out on n independent rows of d features."""
+    """Return whether the method is validated by leave-one-out on n independent rows of d features.
+
+    True for least squares, ridge and the sketch, and for PCR within MAX_REFITTED_ROWS and MAX_REFIT_WORK.
+    """
     if method is PCR:
         return n <= MAX_REFITTED_ROWS and n * n * d * min(n, d) <= MAX_REFIT_WORK
-    # The shortcut for leaving a row out holds for a minimiser, which an unfinished descent is not.
+    # The shortcut for leaving a row out holds for a minimiser, which descent that stops early is not.
     return isinstance(method, LinearSmoother) and method is not DESCENT
 
 
@@ -48,9 +51,9 @@ def validate_method(
 ) -> LinearPath:
     """Return the method's training, cross-validated and test errors at every complexity.
 
-    Linear smoothers get exact leave-one-out, where the rows' structure allows it. Descent and the methods
-    that select features from y get five folds, and offer the path so far as an estimate after each. Least
-    squares is one model, on all the columns: their order in a file means nothing.
+    Validation is by exact leave-one-out if `uses_leave_one_out` and the rows' structure allows it, and
+    otherwise by five folds. Least squares is one model, on all the columns: their order in a file means
+    nothing.
     """
     if method is RIDGE:
         return validate_ridge(split, lams, seed, monitor)

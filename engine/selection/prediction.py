@@ -43,8 +43,8 @@ class FittedModel:
         """Return the offsets (low, high) from a prediction to the ends of an interval with coverage `level`.
 
         They are quantiles of the held-out residuals, so they follow skewed noise (the jackknife interval).
-        Where there are too few residuals to reach that far into the tails, Student's t extends them.
-        Both are NaN if any residual is unknown.
+        Unless `has_enough_residuals`, they are widened to Student's t interval. Both are NaN if any residual
+        is.
         """
         residuals = self.residuals
         if not np.isfinite(residuals).all():
@@ -60,8 +60,9 @@ class FittedModel:
         return float(low), float(high)
 
     def low_coverage(self, level: float) -> float | None:
-        """Return the share of the test rows inside the interval if it is far below `level`, and otherwise
-        None.
+        """Return the share of test rows inside the interval if it is too low, and otherwise None.
+
+        Too low is below `level` by more than both TOLERATED_SHORTFALL and three standard errors.
         """
         split = self.split
         low, high = self.margins(level)
@@ -156,7 +157,7 @@ class TrainingRegion:
     def excludes(self, X: Floats) -> Bools:
         """Return whether each row of X (m, d), in the data's own units, lies outside the region.
 
-        A gap is outside too, in a feature that no training row lacked.
+        The rule is that of `excludes_scaled`. A NaN is outside too, in a feature that no training row lacked.
         """
         split = self.split
         is_gap = np.isnan(X)
@@ -168,8 +169,9 @@ class TrainingRegion:
     def excludes_scaled(self, X: Floats) -> Bools:
         """Return whether each scaled row of X (m, d) is outside the region.
 
-        A row is outside if it is past a feature's range, breaks a linear relation that all the training rows
-        obey, or has more leverage than any of them.
+        A row is outside if it passes a feature's range by over the share MARGIN. If n > 2·rank, it is also
+        outside if it breaks the training rows' linear relations by OFF_SPAN, or passes `max_leverage` by
+        MARGIN.
         """
         with np.errstate(all="ignore"):
             Z = self.scaling(X)

@@ -1,6 +1,4 @@
-"""Turn the caller's arrays or DataFrame into rows to fit, by the rules that the `fit` lab applies to a
-file.
-"""
+"""Turn the caller's arrays or DataFrame into rows to fit, by the `fit` lab's rules for a file."""
 
 import warnings
 from collections.abc import Mapping

@@ -36,9 +36,7 @@ class RowStructure:
 
     @property
     def clusters(self) -> Ints | None:
-        """Return labels from 0 such that rows with different labels are independent, or None if all rows
-        are.
-        """
+        """Return each row's cluster, from 0. Clusters are independent; None means that all rows are."""
         return None
 
     @property
@@ -52,9 +50,7 @@ class RowStructure:
         return True
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
-        """Return a mask of the training rows: all but round(count·test_fraction) rows of a seeded
-        permutation.
-        """
+        """Return a mask of the training rows: all but round(count·test_fraction) random rows."""
         mask = np.zeros(self.count, bool)
         mask[np.random.default_rng(seed).permutation(self.count)[: self._training_count(test_fraction)]] = (
             True
@@ -62,9 +58,7 @@ class RowStructure:
         return mask
 
     def rows_for_repeat(self, repeat: int, repeats: int) -> Ints:
-        """Return the rows that split number `repeat` of `repeats`, from 0, divides into training and test
-        rows.
-        """
+        """Return the indices of the rows to use in split number `repeat`, from 0, of `repeats`: here all."""
         return np.arange(self.count)
 
     def folds(self, seed: int) -> list[Fold]:
@@ -126,8 +120,9 @@ class _LabelledRows(RowStructure):
         return int(np.bincount(self.labels).max(initial=0))
 
     def _lowest_ranked(self, ranks: Ints, test_fraction: float) -> Bools:
-        """Return a mask of training rows: those of lowest rank, and at least the two ranks that validation
-        needs.
+        """Return a mask of the share 1 − `test_fraction` of the rows with the lowest `ranks`.
+
+        Rows of one rank stay together, and the mask holds at least the two ranks that validation needs.
         """
         wanted = self._training_count(test_fraction)
         if wanted < 2 or wanted == self.count:
@@ -135,9 +130,7 @@ class _LabelledRows(RowStructure):
         return np.equal(_cut_by_rank(ranks, [max(wanted, int(np.count_nonzero(ranks < 2)))]), 0)
 
     def _equal_parts(self, ranks: Ints, parts: int) -> Ints:
-        """Return each row's part, from 0, when the rows are cut by rank into up to `parts` nearly equal
-        parts.
-        """
+        """Cut the rows by rank into up to `parts` nearly equal parts. Return each row's part, from 0."""
         return _cut_by_rank(ranks, self.count * np.arange(1, parts) / parts)
 
 
@@ -153,7 +146,7 @@ class GroupedRows(_LabelledRows):
 
     @property
     def allows_leave_one_out(self) -> bool:
-        """Return whether every group is small enough for the leave-one-group-out formula."""
+        """Return whether no group has over MAX_LEFT_OUT_ROWS rows, so that leaving each out is cheap."""
         return self.largest_group <= MAX_LEFT_OUT_ROWS
 
     def training_mask(self, test_fraction: float, seed: int) -> Bools:
@@ -185,9 +178,7 @@ class GroupedRows(_LabelledRows):
 
 
 class TimeOrderedRows(_LabelledRows):
-    """Split rows whose labels rise with time, so that a model is fitted only to rows before those it
-    predicts.
-    """
+    """Split rows whose labels rise with time, so that a model only predicts rows after its own."""
 
     name = "time"
 
@@ -206,7 +197,7 @@ class TimeOrderedRows(_LabelledRows):
         return self._lowest_ranked(self.labels, test_fraction)
 
     def rows_for_repeat(self, repeat: int, repeats: int) -> Ints:
-        """Return the rows up to an end that moves back with each repeat, nearly to the middle."""
+        """Return the indices of the earliest rows: the share 1 − repeat/(2·repeats) of all."""
         return np.flatnonzero(self._lowest_ranked(self.labels, test_fraction=repeat / (2 * repeats)))
 
     def folds(self, seed: int) -> list[Fold]:
@@ -221,7 +212,7 @@ class TimeOrderedRows(_LabelledRows):
 
 
 def row_blocks(rows: int, numbers_per_row: int) -> list[slice]:
-    """Return slices that cut `rows` rows, of `numbers_per_row` floats each, into blocks of bounded memory."""
+    """Return slices that cut `rows` rows into blocks of about BLOCK_NUMBERS floats, or at least 64 rows."""
     step = max(64, BLOCK_NUMBERS // numbers_per_row)
     return [slice(start, start + step) for start in range(0, rows, step)]
 

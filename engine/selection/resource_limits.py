@@ -99,7 +99,7 @@ def require_affordable(
 
 
 def draws_within_budget(candidates: Candidates, sizes: Sequence[DataSize], limits: Limits, most: int) -> int:
-    """Return how many times, from 1 to `most`, the candidates can be refitted at all these sizes.
+    """Return how many rounds of refits at all these `sizes` fit in DRAWS_BUDGET: from 1 to `most`.
 
     Raise InputError if those fits would pass the limits.
     """

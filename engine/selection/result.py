@@ -159,8 +159,10 @@ class ModelSelection(EvaluatedModels):
         return self._shaped(predicted + below), self._shaped(predicted + above)
 
     def outside(self, X: object) -> Bools:
-        """Return whether each row of X (m, d) lies outside the region of the rows that `predict` was fitted
-        to.
+        """Return whether predicting each row of X (m, d) would be extrapolation.
+
+        A row is outside if it passes a feature's range in the fitted rows by over a tenth, breaks a linear
+        relation that they all obey, has a tenth more leverage than any, or lacks a value that they all have.
         """
         region = self._cached("region", lambda: TrainingRegion.of(self._final_models()[0].split))
         return region.excludes(self._new_rows(X))

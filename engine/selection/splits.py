@@ -32,9 +32,7 @@ class Scaling:
 
     @classmethod
     def learn(cls, X: Floats, *, standardize: bool) -> "Scaling":
-        """Return the scaling that centres the columns of X (n, d) and, if `standardize`, z-scores them (ddof
-        0).
-        """
+        """Return the scaling that centres X's columns and, if `standardize`, z-scores them (ddof 0)."""
         n, d = X.shape
         if (is_gap := np.isnan(X)).any():
             origin = np.nan_to_num(X[is_gap.argmin(axis=0), np.arange(d)])
@@ -95,9 +93,7 @@ class TrainTestSplit:
 
     @cached_property
     def factors(self) -> tuple[Eigensystem, Floats]:
-        """Return the eigensystem of XXᵀ for the training features X, and the loadings XᵀU of its eigenvectors
-        U.
-        """
+        """Return the eigensystem of XXᵀ for the training X, and XᵀU for its eigenvectors U."""
         return design_eigensystem(self.X)
 
     @cached_property
@@ -117,11 +113,10 @@ class TrainTestSplit:
 
     @cached_property
     def probes(self) -> tuple[Floats, Floats]:
-        """Return probe rows, at which to test a model just beyond its data, and their weights, which sum to
-        1.
+        """Return rows at which to test a model just beyond its data, and their weights, which sum to 1.
 
-        They are scaled training rows, moved 1.5 times as far from the centre. The outermost rows matter most,
-        so all of those are taken, and an evenly spaced sample represents the rest.
+        They are scaled training rows, moved PROBE_DISTANCE times as far from the centre. Past PROBES rows,
+        half are the outermost, which matter most, and half are an evenly spaced sample of the rest.
         """
         n = len(self.X)
         if n <= PROBES:
@@ -133,9 +128,7 @@ class TrainTestSplit:
         return PROBE_DISTANCE * self.X[np.append(inner, outward[-half:])], weights
 
     def with_training_rows(self, rows: Ints) -> "TrainTestSplit":
-        """Return a split with only the training rows at these indices, scaled anew, and the same test
-        rows.
-        """
+        """Return a split with only these of the training rows, scaled anew, and the same test rows."""
         X = np.vstack([self.X[rows], self.X_test])
         Y = np.vstack([self.Y[rows], self.Y_test])
         kept = np.append(np.flatnonzero(self.is_train)[rows], np.flatnonzero(~self.is_train))
@@ -166,9 +159,7 @@ class TrainTestSplit:
         )
 
     def merged(self, on_train: Floats, on_test: Floats, target: TargetIndex) -> Floats:
-        """Return the centred predictions at training and test rows as one uncentred array, in the data's
-        order.
-        """
+        """Join centred training and test predictions in the data's row order, and add the target's mean."""
         values = np.empty(len(self.is_train))
         values[self.is_train] = on_train
         values[~self.is_train] = on_test

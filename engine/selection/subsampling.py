@@ -37,14 +37,12 @@ class LearningCurve:
 
     @property
     def is_falling(self) -> bool:
-        """Return whether the last doubling of the rows significantly lowered the test error."""
+        """Return whether doubling to all the rows lowered the test RMSE by over two standard errors."""
         return self.gain.is_significant and self.gain.value > 0
 
     @property
     def has_plateaued(self) -> bool:
-        """Return whether the last doubling changed the test error by under 2%, allowing for its
-        uncertainty.
-        """
+        """Return whether |`gain`| plus two standard errors is at most 2% of the RMSE on half the rows."""
         return bool(self.gain.magnitude_bound <= PLATEAU_GAIN * self.test[self.half])
 
 
@@ -127,9 +125,7 @@ def learning_curve(
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorDecomposition:
-    """Hold a target's test MSE and its variance term, at each complexity, for training sets of
-    `train_rows`.
-    """
+    """Hold a target's test MSE and its variance term at each complexity, for fits to `train_rows` rows."""
 
     complexity: Floats
     train_rows: int

@@ -67,15 +67,13 @@ def rmse_with_se(predict: Callable[[slice], Floats], Y: Floats, fits: int) -> tu
 
 
 def target_scale(Y: Floats) -> Floats:
-    """Return each column's largest magnitude, or 1 if that is 0. Errors are divided by it to avoid
-    overflow.
-    """
+    """Return each column's largest magnitude, or 1 if that is 0, as a unit that keeps errors finite."""
     largest = abs(Y).max(axis=0)
     return np.where(largest > 0, largest, 1.0)
 
 
 def rmse(squares: Floats, clusters: Ints | None = None) -> Estimate:
-    """Return the RMSE and its standard error, from the squared errors (fits, m) of equivalent fits at m rows.
+    """Return the RMSE and its standard error, from the squared errors (fits, m) of refits of one model.
 
     `clusters` (m,) gives one label to rows that depend on each other, and is None for independent rows.
     """
@@ -86,11 +84,10 @@ def rmse(squares: Floats, clusters: Ints | None = None) -> Estimate:
 
 
 def is_dominated_by_outliers(rmse: float, standard_error: float, rows: int) -> bool:
-    """Return whether a few of the `rows` test rows carry most of an RMSE, so that its standard error
-    misleads.
+    """Return whether outliers among the `rows` test rows make an RMSE's standard error misleading.
 
-    The squared errors s have the effective sample size (Σs)²/Σs². That is a third of the rows for Gaussian
-    noise, and it follows from the RMSE and its standard error over independent rows.
+    True if the squared errors s have an effective sample size (Σs)²/Σs² below rows/8, clipped to between 1.5
+    and FEW_ROWS. Gaussian noise gives rows/3. `standard_error` must treat the rows as independent.
     """
     if not 0 < rmse < np.inf or not standard_error > 0:
         return False
@@ -120,7 +117,7 @@ def mean_over_splits(values: Floats, test_rows: int, train_rows: int) -> Estimat
 
 
 def false_difference_rate(splits: int) -> float:
-    """Return the probability that two equally good models are called different, over this many splits.
+    """Return the probability that equally good models differ by two standard errors over `splits` splits.
 
     The standard error is itself estimated from the splits, so the ratio follows Student's t.
     """
