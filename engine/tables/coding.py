@@ -60,8 +60,9 @@ class Coding:
 def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[str]]:
     """Return the Coding that suits the cells of `column` at the indices `rows`, and notes for the user.
 
-    `field` is "target" or "features". Raise an InputError about it if a text target does not have just two
-    values, or a text feature has too many.
+    The notes are a numeric column's own, or else those of `_notes_on_levels`. `field` is "target" or
+    "features". Raise an InputError about it if a text target does not have just two values, or a text feature
+    has over _MAX_CATEGORIES.
     """
     if column.words is None:
         return Coding(column.name, column.position), list(column.notes)
@@ -87,7 +88,7 @@ def choose_coding(column: Column, rows: Ints, field: str) -> tuple[Coding, list[
 
 
 def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[str]:
-    """Return notes on how the column `name` was coded. `merged` counts the variant spellings of levels."""
+    """Return notes that give the column's baseline and indicators, and count any `merged` spellings."""
     notes: list[str] = []
     if merged:
         notes.append(
@@ -105,7 +106,7 @@ def _notes_on_levels(name: str, levels: tuple[str, ...], merged: int) -> list[st
 def coded_matrix(codings: Sequence[Coding], columns: Sequence[Column], rows: Ints, field: str) -> Floats:
     """Encode each column's cells at the indices `rows` with its Coding, side by side in one matrix.
 
-    The matrix is in Fortran order, which is the quicker to fill. A number that is too large to square raises
+    The matrix is in Fortran order, which is the quicker to fill. A number beyond ±_MAX_MAGNITUDE raises
     an InputError about the parameter `field`.
     """
     matrix = np.empty((len(rows), sum(len(coding.names) for coding in codings)), order="F")

@@ -71,7 +71,8 @@ def prepare(
     sample, seed : int
         If `sample` is given, keep that many rows, drawn at random with `seed`.
     missing : str
-        "drop" drops rows that lack a feature, "mean" keeps them for the fit to fill, and "auto" chooses.
+        "drop" drops rows that lack a feature, and "mean" keeps them for the fit to fill. "auto" drops them if
+        they are at most a tenth, reads codes such as −999 as missing, and may carry a time series forward.
     limits : Limits
         The largest size of the encoded matrix.
     """
@@ -203,8 +204,8 @@ def _usable_rows(roles: Roles, missing: str) -> tuple[Ints, list[str]]:
     """Return the indices of the rows to fit on, and a note on any that are dropped.
 
     A row that lacks a target, or its split or time, is always dropped. A row that lacks a feature is dropped
-    if `missing` is "drop", or if it is "auto" and few rows are lost. Raise an InputError if fewer than two
-    rows remain.
+    if `missing` is "drop", or is "auto" and at most a tenth are lost. Raise an InputError if under two
+    remain.
     """
     essential = [column for column in (*roles.targets, roles.split, roles.time) if column is not None]
     essential_gaps = {column.name: column.missing() for column in essential}
@@ -229,8 +230,8 @@ def _code_columns(
 ) -> tuple[tuple[Coding, ...], Floats, list[str]]:
     """Encode the columns' cells at the indices `rows`. Return each column's Coding, the matrix, and notes.
 
-    `field` is "target" or "features". Raise an InputError if the matrix would have no columns, or pass the
-    `limits`.
+    The notes are those of `choose_coding`. `field` is "target" or "features". Raise an InputError if the
+    matrix would have no columns, or pass `limits.columns` or `limits.cells`.
     """
     codings = []
     notes = []
@@ -273,7 +274,7 @@ def _describe_roles(
 
 
 def _first_cells(column: Column) -> list[float | str | None]:
-    """Return the column's first values for the preview, with None for a missing value."""
+    """Return the column's first _PREVIEW_ROWS values, with None for a missing value."""
     if column.words is not None:
         return [word or None for word in column.words[:_PREVIEW_ROWS].tolist()]
     numbers = np.asarray(column.numbers)[:_PREVIEW_ROWS]

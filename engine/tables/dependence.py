@@ -96,12 +96,12 @@ def group_labels(values: NDArray[np.generic], is_gap: Bools) -> Ints:
 def with_repeats(
     groups: Ints | None, columns: Callable[[], Iterable[Values]]
 ) -> tuple[Ints | None, list[str]]:
-    """Return group labels under which identical rows share a group, and notes for the user.
+    """Return group labels under which identical rows share a group, and a note that counts the repeats.
 
     `groups` has each row's label so far, or is None if the rows are not grouped. `columns()` yields the
     columns in which rows are compared, and may be called twice. `groups` comes back unchanged, even if None,
-    when no row is repeated, when rows are equal only by coincidence, or when merging would make one group too
-    large.
+    if no row repeats, if under MIN_GROUPS rows are distinct, if most rows are repeats and
+    `_repeat_by_chance`, or if merging would grow the largest group past a quarter of the rows.
     """
     labels = equal_row_labels(columns())
     if labels is None:
@@ -157,7 +157,7 @@ def _are_rows_distinct(columns: list[Values]) -> bool:
 
 
 def _repeat_by_chance(columns: Iterable[Values], repeats: int) -> bool:
-    """Return whether shuffling each column by itself leaves nearly the real number of `repeats` of rows.
+    """Return whether shuffling each column by itself leaves at least 80% of the `repeats` repeated rows.
 
     In a survey with a few yes-or-no columns, equal rows are different people. Keeping them together would
     test each model only on the combinations that it has never seen.
@@ -245,7 +245,7 @@ def _possible_identifiers(table: Table, roles: Roles) -> Iterator[tuple[Column, 
 
 
 def _explains_a_target(labels: Ints, targets: Sequence[Column], rows: Ints) -> bool:
-    """Return whether some target varies far less within groups than over all the rows.
+    """Return whether the groups explain over the share MIN_EXPLAINED of some target's variance.
 
     `labels` gives the group of each of the rows at the indices `rows`.
     """

@@ -31,9 +31,10 @@ _AMOUNT_NAME = re.compile(
 
 
 def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]:
-    """Return a warning, by name, for each target whose few whole numbers seem to be class labels.
+    """Return a warning, by name, for each target that seems to hold class labels and not amounts.
 
-    `Y` has a column of encoded values for each of the `targets`.
+    Such a target is text, or whole numbers that have two values, have a name like "class", or run from 0 or 1
+    through at most _MAX_UNNAMED_CLASSES values. `Y` has a column of encoded values for each of `targets`.
     """
     notes = {}
     for column, y in zip(targets, Y.T, strict=True):
@@ -62,10 +63,10 @@ def class_code_notes(targets: Sequence[Column], Y: Floats) -> dict[str, Caution]
 
 
 def find_missing_codes(columns: Sequence[Column]) -> dict[str, float]:
-    """Find codes for missing values, such as −999, that lie far below a column's other values.
+    """Return, by column name, each negative minimum such as −999 that `_is_missing_code`.
 
-    Returns the code by the column's name. A large positive number such as 9999 is not returned, since it may
-    be a real amount or a cap; `diagnose` only warns of it.
+    A large positive number such as 9999 is not returned, since it may be a real amount or a cap; `diagnose`
+    only warns of it.
     """
     codes = {}
     for column in columns:
@@ -85,7 +86,7 @@ def with_gaps_for(code: float | None, column: Column) -> Column:
 def diagnose(
     X: Floats, Y: Floats, *, features: Sequence[str], targets: Sequence[str], row_numbers: Ints
 ) -> list[Caution]:
-    """Return warnings on odd values, and on features that are constant, collinear or close to a target.
+    """Return warnings on outliers, missing-value codes, and constant, collinear or leaking columns.
 
     X has a column for each of the names in `features`, and Y for each in `targets`. `row_numbers` gives each
     row's number in the file, for the warnings.
@@ -147,7 +148,7 @@ def _missing_code_note(name: str, values: Floats) -> Caution | None:
 
 
 def _is_missing_code(code: float, values: Floats) -> bool:
-    """Return whether `code` is a usual code for a missing value, and lies far from all the other `values`."""
+    """Return whether `code` is in _MISSING_VALUE_CODES, and over twice the other values' range from them."""
     if code not in _MISSING_VALUE_CODES:
         return False
     others = values[(values != code) & ~np.isnan(values)]
@@ -156,7 +157,7 @@ def _is_missing_code(code: float, values: Floats) -> bool:
 
 
 def _outlier_note(name: str, values: Floats, row_numbers: Ints) -> Caution | None:
-    """Return a warning if one or two values lie far outside the range of all the others, and else None.
+    """Return a warning if one or two values lie outside the others' range by over 8 times it; else None.
 
     `name` is the column's name, and `row_numbers` gives each value's row in the file.
     """
@@ -192,7 +193,7 @@ def _unit_columns(matrix: Floats) -> Floats:
 
 
 def _leak_notes(correlations: Floats, features: Sequence[str], targets: Sequence[str]) -> list[Caution]:
-    """Return warnings on features that almost equal a target.
+    """Return warnings on features whose |correlation| with a target is at least _LEAK_CORRELATION.
 
     `correlations` has a row for each of the `features`, and a column for each of the `targets`.
     """

@@ -33,7 +33,10 @@ _MIN_COUNTED_ROWS_IN_LATER_COLUMN = 30  # row numbers are rare there, so they ne
 
 
 def identifier_kind(column: Column, table: Table) -> str | None:
-    """Return "row numbers" or "identifiers" if a numeric column holds such labels, and else None."""
+    """Return "row numbers" or "identifiers" if a numeric column holds such labels, and else None.
+
+    The column must be `is_panel_subject`, or hold whole numbers under a name such as "row", "no" or "id".
+    """
     if column.numbers is None:
         return None
     if is_panel_subject(column, table):
@@ -104,9 +107,9 @@ def is_running_number(column: Column, table: Table) -> bool:
 
 
 def _counts_up(numbers: Floats) -> bool:
-    """Return whether the numbers count up by 1, but for a few typing errors or deleted rows.
+    """Return whether the numbers count up by 1. From _MIN_COUNTED_ROWS on, a fifth of the steps may differ.
 
-    They must start near 0, 100, 1000 or a higher power of ten, since 58, 59, 60… may be heights.
+    They must start at most 2 above 0, 100, 1000 or a higher power of ten, since 58, 59, 60… may be heights.
     """
     if len(numbers) < 2:
         return False

@@ -18,9 +18,9 @@ _FIELD = "predict"  # the parameter that errors are attributed to
 def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Floats, Ints, tuple[str, ...]]:
     """Encode the new rows in `table` in the same way as the features of the training `dataset`.
 
-    Return the feature matrix, the numbers from 1 of the rows that are in it, and notes for the user. A
-    missing value is NaN. Its row is dropped with `missing="drop"`, and also with "auto" if few rows are
-    incomplete and the training data is complete.
+    Return the feature matrix, the numbers from 1 of the rows that are in it, and notes on what was dropped or
+    taken as missing. A missing value is NaN. Its row is dropped with `missing="drop"`, and also with "auto"
+    if at most a tenth of the rows are incomplete and the training data is complete.
     """
     codings, columns = [], []
     gaps = {}
@@ -45,9 +45,10 @@ def encode(dataset: Dataset, table: Table, *, missing: str = "auto") -> tuple[Fl
 
 
 def _unusable_cells(coding: Coding, column: Column) -> tuple[Bools, list[str]]:
-    """Return a mask of the cells that are missing or hold an unknown category, and notes on the column.
+    """Return a mask of the cells that are missing or hold an unknown category, and notes for the user.
 
-    Raise an InputError if `coding` expects numbers and the column does not hold them.
+    The notes count the unknown categories' cells, or are a numeric column's own from reading. Raise an
+    InputError if `coding` expects numbers and the column does not hold them.
     """
     if coding.levels is None:
         if column.problem:

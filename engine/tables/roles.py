@@ -187,10 +187,10 @@ def _unassigned_columns(table: Table, named: dict[str, list[Column]]) -> list[Co
 
 
 def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) -> tuple[list[Column], str]:
-    """Choose the targets among the `free` columns, which have no other use, and return them with a note.
+    """Choose targets among the `free` columns, which have no other use. Return them, and a note on why.
 
     They are the targets that the file declares, or else the `y_columns` (named like Y1), or else the last
-    numeric column.
+    numeric column that is neither an identifier nor, if that can be avoided, over half missing.
     """
     if declared := [column for column in free if column.name in table.targets]:
         label = "Targets" if len(declared) > 1 else "Target"
@@ -216,10 +216,10 @@ def _default_targets(table: Table, free: list[Column], y_columns: list[Column]) 
 def unsuitable_features(
     table: Table, free: list[Column], other_targets: Sequence[Column] = ()
 ) -> dict[str, list[str]]:
-    """Return the names of the columns that are not features by default, by a reason such as "empty".
+    """Return a dict from a reason, such as "empty", to the names of the columns that it rules out.
 
-    Only the `free` columns, which have no other use yet, are considered. `other_targets` are columns such as
-    Y2, which are left out when Y1 is the target.
+    Only the `free` columns, which have no other use yet, are considered as default features. `other_targets`
+    are columns such as Y2, which are left out when Y1 is the target.
     """
     reasons = {column: _why_unsuitable(column, table) for column in free}
     reasons |= {column: "another target" for column in free if column in other_targets}

@@ -60,7 +60,7 @@ def time_ranks(column: Column) -> Floats:
 def find_time_series(columns: Sequence[Column], targets: Sequence[Column]) -> tuple[str, Floats] | None:
     """Return the time columns' name and a number for each row's time, or None unless it is a time series.
 
-    The times must be in order and nearly all distinct, and some target must be autocorrelated. The order of
+    The times must be in order and 90% distinct, and some target must be `_is_autocorrelated`. The order of
     the rows alone is no evidence: a table may be sorted by its target, or by its design.
     """
     if len(targets[0]) < MIN_SERIES_ROWS:
@@ -131,7 +131,7 @@ def _holds_dates(column: Column) -> bool:
 
 
 def _starts_distinct(column: Column) -> bool:
-    """Return whether most of a column's first cells are distinct.
+    """Return whether a column's first 1,000 cells have more distinct values than half their number.
 
     If they are not, its dates are too coarse to order the rows, and are not worth parsing.
     """
@@ -225,7 +225,7 @@ def _as_numbers(target: Column) -> Floats:
 
 
 def _is_autocorrelated(values: Floats) -> bool:
-    """Return whether successive values are correlated, beyond what chance explains."""
+    """Return whether successive values' ranks correlate above both MIN_AUTOCORRELATION and 2.5/√n."""
     values = values[~np.isnan(values)]
     if len(values) < MIN_SERIES_ROWS:
         return False
