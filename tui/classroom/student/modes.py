@@ -145,7 +145,7 @@ class ModeSwitcher(ClassLink):
     # Derived from the mode
 
     @property
-    def resume_point(self) -> ResumePoint:
+    def current_position(self) -> ResumePoint:
         """Return the lab and lesson step to offer at the next login, which is never a live question."""
         return self.mode.resume_point if isinstance(self.mode, InQuestion) else self._workspace.resume_point
 

@@ -104,7 +104,7 @@ class StudentLink(ModeSwitcher):
         self._send_if_changed("following", isinstance(self.mode, Following))
         if self._account.in_browser:
             self._send_if_changed("controls", self._controls.describe(dialog.prompt if dialog else None))
-        if (point := self.resume_point) != self._sent_resume_point:
+        if (point := self.current_position) != self._sent_resume_point:
             self._sent_resume_point = point
             with contextlib.suppress(InputError):  # such as a Python kernel, which was refused anyway
                 self._channel.send(resume_point=_resume_point_to_table(point))
