@@ -26,8 +26,8 @@ def column_names(value: Any) -> tuple[str, ...] | None:
 def rows_like(value: Any, name: str, reference: Any, reference_name: str = "X") -> Any:
     """Return `value` with its rows in the order of the pandas index of `reference`.
 
-    If either has no index, `value` is returned unchanged. Otherwise the two must have the same labels. `name`
-    and `reference_name` are what an error message calls them.
+    If either has no index, `value` is returned unchanged. Raise an InputError if their labels differ; `name`
+    and `reference_name` are what its message calls them.
     """
     if not (has_index(value) and has_index(reference)) or value.index.equals(reference.index):
         return value

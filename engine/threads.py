@@ -37,7 +37,7 @@ def one_thread_unless_large() -> Iterator[None]:
 
 
 def allow_threads_for(rows: int, columns: int) -> None:
-    """Let BLAS use all its threads again if a matrix of `rows` × `columns` is large enough to gain from them.
+    """Let BLAS use all its threads again if rows × columns × min(rows, columns) reaches LARGE_WORK.
 
     This lasts until the enclosing `one_thread_unless_large` block ends. Outside such a block it does nothing.
     """

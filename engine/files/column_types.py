@@ -154,7 +154,7 @@ def _number_style(
     """Infer a column's decimal mark, its unit, and whether its numbers have footnote marks.
 
     `sample` holds some of the `cells` that are not missing, and `name` is the column's name. Return the
-    style, notes for the user, and a sentence on the problem if the decimal mark cannot be told, or else "".
+    style, notes on a dropped unit or a guessed mark, and a sentence if the mark cannot be told, or else "".
     """
     with_commas = cells.sample_with_commas(20)
     may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")
@@ -189,9 +189,9 @@ def _number_style(
 def _with_strays(column: Column, cells: Cells, strays: Bools, sample: list[str], lines: Ints) -> Column:
     """Return the numeric column after resolving its non-numeric cells, which the mask `strays` selects.
 
-    A few of them become missing values. If they repeat among few distinct values, as in 1, 2 and 3+, the
-    column becomes text. Otherwise it is "mixed", and cannot be used. `sample` holds some of the `cells`, and
-    `lines` gives each cell's line, for messages.
+    They become missing values if there is just one, or one per _NUMBERS_PER_STRAY numbers at most. If they
+    repeat, and `sample` (some of the `cells`) has at most _MAX_NUMBERED_CATEGORIES values, as in 1, 2 and 3+,
+    the column becomes text. Otherwise it is "mixed", and unusable. `lines` gives each cell's line.
     """
     stray_count = int(strays.sum())
     number_count = int((~column.missing()).sum())

@@ -69,7 +69,7 @@ class DataFile:
     def zip_members(self) -> list[str] | None:
         """Return the names of the files in a zip archive, or None if the file is not one.
 
-        Raise an InputError if the archive is damaged, or would unpack to more than the size limit.
+        Raise an InputError if the archive is damaged, or would unpack to more than `limits.file_bytes`.
         """
         if not self.raw.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             return None
@@ -97,13 +97,13 @@ class DataFile:
         require(amount, getattr(self.limits, limit), f"{limit} in {self.name}", remedy or _REMEDIES[limit])
 
     def check_line_count(self, limit: Literal["rows", "edges"]) -> None:
-        """Raise an InputError if the undecoded file has far more lines than the limit on rows or edges."""
+        """Raise an InputError if the file has over SPARE_LINES more lines than `limits.rows` or `.edges`."""
         if self.line_ends > getattr(self.limits, limit) + SPARE_LINES:
             self.check_limit(limit, self.line_ends)
 
 
 def require_size(size: int, name: str, limits: Limits) -> None:
-    """Raise an InputError if `size`, in bytes, is over the limit. `name` is the file's name."""
+    """Raise an InputError that names the file `name` if `size` is over `limits.file_bytes`."""
     if size > limits.file_bytes:
         raise InputError(
             f"{name} is too large: the limit is {limits.file_bytes:,} bytes, after decompression. "
@@ -131,7 +131,7 @@ def report_damage(name: str, description: str) -> Iterator[None]:
 def read_file(path: Path, name: str, limits: Limits) -> bytes:
     """Return the bytes of the file at `path`, which messages call `name`.
 
-    Raise an InputError if it cannot be read, or is over the size limit.
+    Raise an InputError if it cannot be read, or is over `limits.file_bytes`.
     """
     try:
         if path.is_dir():
@@ -147,7 +147,7 @@ def read_file(path: Path, name: str, limits: Limits) -> bytes:
 def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]:
     """Read the `file` that a user passed to a public function. Return its bytes, and its path as text.
 
-    Raise an InputError if `file` is not a path, cannot be read, or is over the size limit.
+    Raise an InputError if `file` is not a path, cannot be read, or is over `limits.file_bytes`.
     """
     if not isinstance(file, str | bytes | os.PathLike) or "\0" in os.fsdecode(file):
         raise InputError(f"Give the path of a file, not {file!r:.40}.", "file")
@@ -158,7 +158,7 @@ def read_path(file: str | os.PathLike[str], limits: Limits) -> tuple[bytes, str]
 def _blocks_within_limit(
     stream: io.BufferedIOBase, name: str, limits: Limits, expected_size: int = 0
 ) -> Iterator[bytes]:
-    """Yield a stream's bytes in blocks, and raise an InputError once they pass the size limit.
+    """Yield a stream's bytes in blocks, and raise an InputError once they pass `limits.file_bytes`.
 
     The size cannot be checked beforehand: a pipe has none, and a gzip file may state a false one.
     `expected_size` bytes are asked for at once, so that an ordinary file comes as a single block.
@@ -182,7 +182,7 @@ def unpack(raw: bytes, name: str, limits: Limits, *, encoding: str | None = None
     """Return the bytes of the file `name` as a DataFile, decompressed if they are gzipped.
 
     `encoding` is the user's choice for text, or None to detect it. Raise an InputError if the file is empty,
-    damaged or over the size limit.
+    damaged or over `limits.file_bytes`.
     """
     require_size(len(raw), name, limits)
     if raw.startswith(b"\x1f\x8b"):

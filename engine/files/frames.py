@@ -122,8 +122,8 @@ class Frame:
     def _holds_codes(self, cells: Cells, has_numbers: bool) -> bool:
         """Return whether a text column's digits are codes, such as 02139, and not numbers in quotes.
 
-        `has_numbers` says that other columns have a numeric type, so that this one is probably text on
-        purpose.
+        They are codes if one has a leading zero, or if other columns have a numeric type (`has_numbers`). If
+        the format `quotes_numbers`, that second rule also needs at most _MOST_CODES distinct values.
         """
         distinct, _ = cells[cells.filled()].encoded()
         sample = distinct.sample()

@@ -74,7 +74,7 @@ class NumberStyle:
 
 
 def is_missing(cell: str) -> bool:
-    """Return whether `cell` stands for a missing value in a column of numbers."""
+    """Return whether `cell` means "missing" among numbers: a blank, NA, none, a dash, #DIV/0! and so on."""
     if cell[-1:].isdigit() and ":" not in cell:  # most cells are settled here
         return False
     word = cell.casefold()

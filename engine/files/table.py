@@ -21,7 +21,7 @@ class Column:
     kind: ColumnKind
     numbers: Floats | None = None  # for numbers and mixed; NaN where there is none
     words: Strings | None = None  # for every kind but numbers; blank where missing
-    notes: tuple[str, ...] = ()  # shown only if the column is used
+    notes: tuple[str, ...] = ()  # on units, flags or cells taken as missing; shown only if it is used
     problem: str = ""  # a sentence on why it cannot be used
     remedy: str = ""  # for the problem; without a full stop, so that a caller can offer another way
     named: bool = True  # False if the file gives no name, so that `name` is made from the position

@@ -197,7 +197,7 @@ def choose_training_rows(
 ) -> Bools:
     """Return a mask of the training rows: `given_mask` if any, or else a draw that holds out `test_fraction`.
 
-    Raise InputError if the training rows are too few to cross-validate.
+    Raise InputError if there are under two training rows, or if they all share one group or time.
     """
     is_train = structure.training_mask(test_fraction, seed) if given_mask is None else given_mask
     rows, count = len(is_train), int(is_train.sum())

@@ -216,7 +216,7 @@ def why_no_refits(split: TrainTestSplit) -> str:
 
 
 def _chosen_candidates(selection: EvaluatedModels, target: TargetIndex) -> Candidates:
-    """Return the candidates that refit the target's chosen model. Raise InputError if rows are too few."""
+    """Return the candidates that refit the chosen model. Raise InputError if `why_no_refits` objects."""
     if reason := why_no_refits(selection.split):
         raise InputError(reason, "test_fraction")
     return selection.candidates_of(selection.chosen_model(target))

@@ -84,7 +84,7 @@ def scan_text(text: str, file: DataFile) -> DelimitedText:
     """Detect the separator of `text`, and return it with the text cleaned for parsing.
 
     Comments are blanked, single quotes become double quotes, and padding at the ends of lines is removed.
-    `file` gives the name and the limits, for the InputError about a line with too many cells.
+    Raise an InputError if one of the first lines has more cells than `file.limits.columns`.
     """
     hint = _EXCEL_HINT.match(text)
     if hint:
@@ -168,7 +168,7 @@ def _first_uncommented_lines(text: str) -> list[str]:
 
 
 def _first_lines(lines: Iterable[str]) -> list[str]:
-    """Return up to LAYOUT_ROWS of the first lines that are not blank, or fewer if they are very long."""
+    """Return the first LAYOUT_ROWS lines that are not blank, stopping early past BLOCK_CHARACTERS."""
     first = []
     size = 0
     for line in islice((line for line in lines if line.strip(" \t\n,;")), LAYOUT_ROWS):
@@ -180,7 +180,7 @@ def _first_lines(lines: Iterable[str]) -> list[str]:
 
 
 def _check_width(lines: list[str], file: DataFile) -> None:
-    """Raise an InputError if one of the `lines` has more cells than the file's limit on columns.
+    """Raise an InputError if one of the `lines` has more cells than `file.limits.columns`.
 
     The cells are only estimated, since splitting a huge line at each possible separator would be slow.
     """

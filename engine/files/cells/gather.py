@@ -98,8 +98,8 @@ def grid_from_columns(names: Row, rows: Iterable[NumberedRow], file: DataFile) -
 def _find_layout(rows: Iterator[NumberedRow], file: DataFile, separator: str, expected_rows: int) -> _Layout:
     """Consume the first `rows`, and infer which of them are titles and how many columns the table has.
 
-    Raise an InputError if there is no data, or if `expected_rows` rows of that width would pass the file's
-    limits. `separator` is the text's, or NO_SEPARATOR for a spreadsheet.
+    Raise an InputError if there is no data, or if `expected_rows` rows of that width would pass the `columns`
+    or `cells` of `file.limits`. `separator` is the text's, or NO_SEPARATOR for a spreadsheet.
     """
     filled = ((line, [cell.strip() for cell in row]) for line, row in rows if "".join(row).strip())
     first = list(islice(filled, LAYOUT_ROWS))
@@ -154,7 +154,7 @@ def _without_filler_rows(grid: CellGrid, layout: _Layout) -> CellGrid:
 def _count_title_rows(rows: list[Row], separator: str) -> int:
     """Return how many of a file's first `rows` are titles, such as a caption or the data's source.
 
-    Titles are the rows above the first row that is all numbers or about as wide as the table.
+    Titles are the rows above the first row that is all numbers or `_is_wide_enough`.
     """
     usual_filled = commonest(sum(map(bool, row)) for row in rows[len(rows) // 3 :])
     for index, row in enumerate(rows):
@@ -178,7 +178,11 @@ def _is_row_of_numbers(rows: list[Row], index: int) -> bool:
 
 
 def _is_wide_enough(row: Row, usual_filled: int, separator: str) -> bool:
-    """Return whether a row can be a header or data, where most rows have `usual_filled` filled cells."""
+    """Return whether a row can be a header or data, where most rows have `usual_filled` filled cells.
+
+    It must fill over half that many (just that many, if `separator` is SPACES), unless it is a header without
+    the index columns' names, or the one edge with a weight.
+    """
     if separator != SPACES:
         is_corner_and_name = len(row) == 2 and not row[0]
         filled = sum(map(bool, row))

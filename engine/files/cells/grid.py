@@ -41,7 +41,7 @@ class CellGrid:
     titles: tuple[tuple[int, Row], ...] = ()  # each line that was skipped above the rows, and its cells
     comments: tuple[str, ...] = ()  # those above the rows
     names_above: tuple[str, ...] = ()  # from a title or comment that has a word for each column
-    unfinished: bool = False  # the last row has no line end
+    unfinished: bool = False  # the last row has no line end, so the file may be cut short
     continued_lines: int = 0  # the number of lines that were joined to the row above them
     header_declared: bool = False  # the format guarantees that the first row is the header
     index_width: int = 0  # the number of leading columns that the header declares as the index

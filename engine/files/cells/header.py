@@ -38,7 +38,7 @@ _MAX_LEVELS = 4  # of the names of pandas' columns
 def find_numeric_columns(grid: CellGrid) -> NumericColumns:
     """Return a dict from the index of each column of mostly numbers to its unit, such as "kg" or "".
 
-    The first rows are ignored, since they may be a header.
+    The first third of the `first_rows`, up to 40, is ignored, since it may hold a header.
     """
     rows = grid.first_rows()
     start = max(min(len(rows) // 3, 40), 1) if len(rows) > 1 else 0
@@ -190,7 +190,7 @@ def _follows_full_row(grid: CellGrid, index: int, numeric: NumericColumns) -> bo
 
 
 def _is_data_with_strays(row: Row, below: list[Row], numeric: NumericColumns) -> bool:
-    """Return whether `row` is data that looks like a header, because its few numeric cells hold words.
+    """Return whether `row` is data with words in its numeric columns, of which there are at most two.
 
     The evidence is a number in it, or a cell that recurs in the same column of the rows `below`.
     """
@@ -275,7 +275,7 @@ def _differs_from_column(whole_number: float, cells: list[str], *, by_range: boo
     """Return whether `whole_number` is unlike the `cells` below it, and so may be a column's name.
 
     It is unlike them if none of them is a whole number. With `by_range`, it is also unlike them if it lies
-    far outside their range.
+    outside their range by more than that range's width.
     """
     numerals = [cell for cell in cells if is_number(cell)]
     if not any(cell.lstrip("-").isdecimal() for cell in numerals):

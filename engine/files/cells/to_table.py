@@ -203,8 +203,7 @@ def _with_short_rows_blank(grid: CellGrid, usual_width: int) -> CellGrid:
     """Return the grid with every cell blank in each row that is too short, and with a note.
 
     It is unknown which cell such a row lacks. A row is too short if it stops before the last of the first
-    `usual_width` columns that is usually filled. It is not removed, so that the later rows keep their
-    numbers.
+    `usual_width` columns that is at least half filled. It stays, so that later rows keep their numbers.
     """
     needed = 0
     for position, column in enumerate(grid.columns[:usual_width], 1):

@@ -83,7 +83,7 @@ def _rows(
     """Yield the line number and the cells of each row of data, with a sparse row expanded.
 
     `lines` are the numbered lines after @data. If the rows have weights, a warning is added to the set
-    `notes`. A row with the wrong number of values, or a table past the limits, raises an InputError.
+    `notes`. A row with the wrong number of values, or a table past `file.limits`, raises an InputError.
     """
     width = len(attributes)
     # What a sparse row omits is 0, which for a nominal attribute stands for its first value.

@@ -53,7 +53,7 @@ def read(file: DataFile) -> Frame | CellGrid:
 
 
 def _check_size(file: DataFile) -> None:
-    """Raise an InputError if the JSON has more rows or values than the limits, by counting its punctuation.
+    """Raise an InputError if the JSON has more rows or cells than `file.limits`, by counting punctuation.
 
     Parsing it first could use up the memory.
     """

@@ -41,7 +41,7 @@ def read(file: DataFile) -> Frame:
 def _read_within_limits(file: DataFile) -> tuple[pa.Schema, pa.Table]:
     """Return the file's whole schema, and a table of just the columns that hold single values.
 
-    Raise an InputError first if the file is past the limits. Text stays dictionary-encoded.
+    Raise an InputError if its rows, columns, cells or bytes pass `file.limits`. Text stays dictionary-coded.
     """
     with ParquetFile(pa.BufferReader(file.raw)) as parquet:
         metadata, schema = parquet.metadata, parquet.schema_arrow

@@ -43,10 +43,9 @@ class WorkbookStructure(NamedTuple):
 
 
 def inspect_sheets(file: DataFile) -> WorkbookStructure:
-    """Return a zipped workbook's merged cells and, if most of its rows are empty, the rows worth keeping.
+    """Return a zipped workbook's merged cells and, if most of its rows are empty, its filled rows' numbers.
 
-    Raise an InputError if the filled cells of a sheet span more rows, columns or cells than the file's
-    limits.
+    Raise an InputError if a sheet's filled cells span more rows, columns or cells than `file.limits` allows.
     """
     merged: dict[str, list[MergedRange]] = {}
     filled_rows: set[int] = set()  # in any sheet of an .xlsx
@@ -97,7 +96,7 @@ def without_empty_rows(file: DataFile, kept_rows: list[int]) -> bytes:
 
 
 def _check_sheet_size(rows: int, columns: int, file: DataFile) -> None:
-    """Raise an InputError if a sheet of this many `rows` and `columns` is past the file's limits."""
+    """Raise an InputError if a sheet has more `rows`, `columns` or cells than `file.limits` allows."""
     remedy = "Delete the cells that lie far from the data, or keep fewer rows."
     if rows > file.limits.rows + SPARE_LINES:
         file.check_limit("rows", rows, remedy)
@@ -108,7 +107,7 @@ def _check_sheet_size(rows: int, columns: int, file: DataFile) -> None:
 def _inspect_xlsx(stream: IO[bytes], file: DataFile) -> tuple[set[int], int]:
     """Return the numbers of a sheet's filled rows, and the number of its last filled column, both from 1.
 
-    `stream` is the sheet's XML. Raise an InputError as soon as the sheet is past the file's limits.
+    `stream` is the sheet's XML. Raise an InputError as soon as the sheet fails `_check_sheet_size`.
     """
     rows: set[int] = set()
     columns = 0
@@ -148,8 +147,7 @@ class _OdsInspector:
     def inspect(self, stream: IO[bytes]) -> dict[str, list[MergedRange]]:
         """Parse the workbook's content.xml from `stream`, and return the merged ranges by the sheet's name.
 
-        Raise an InputError as soon as a sheet's filled cells span more rows, columns or cells than the file's
-        limits.
+        Raise an InputError as soon as a sheet's filled cells fail `_check_sheet_size`.
         """
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._start_element
@@ -226,7 +224,7 @@ def _xlsb_sheet_names(file: DataFile) -> dict[str, str]:
 def _inspect_xlsb(content: bytes, file: DataFile) -> list[MergedRange]:
     """Return the merged ranges in the bytes of an .xlsb sheet.
 
-    Raise an InputError if its filled cells span more rows, columns or cells than the file's limits.
+    Raise an InputError if its filled cells span more rows, columns or cells than `file.limits` allows.
     """
     merged = []
     row = height = width = 0

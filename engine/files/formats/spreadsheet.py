@@ -32,7 +32,7 @@ _STDERR = 2
 
 
 def read(file: DataFile) -> CellGrid:
-    """Return the cells of the largest sheet that is not hidden."""
+    """Return the cells of the visible sheet with the most rows × columns, with a note on the other sheets."""
     with report_damage(file.name, "an Excel or OpenDocument workbook"), panics_as_errors():
         if _is_encrypted(file):
             raise InputError(f"{file.name} is a workbook with a password. Save a copy without one.")

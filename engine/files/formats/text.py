@@ -32,7 +32,7 @@ def _grid(file: DataFile) -> CellGrid:
 
 
 def check_size(file: DataFile, read: Callable[[DataFile], Table], *, start: int = 0) -> None:
-    """Raise an InputError if a text has more rows or cells than the limits, without parsing all of it.
+    """Raise an InputError if a text has more rows or cells than `file.limits`, without parsing all of it.
 
     Titles, headers and footers are not rows. So `read`, the format's own reader, is given a file of just the
     first and last lines, and the lines between them are counted. The rows begin at the byte `start` or soon
