@@ -8,6 +8,7 @@ from typing import Any
 from textual import events, on
 from textual.app import App, ComposeResult
 from textual.containers import Horizontal
+from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import Reactive
 from textual.widget import Widget
@@ -97,6 +98,7 @@ class MainLayout(BaseScreen):
     VERTICAL_BREAKPOINTS = HEIGHT_CLASSES
     # With Textual's own declaration, each move of the focus would repaint the whole screen.
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
+    virtual_size = Reactive(Size(0, 0), repaint=False)  # as in QuietResizeWidget
 
     class UpdateRequested(Message, bubble=False):
         """Posted when the panels may no longer match the controller's state."""
@@ -124,12 +126,14 @@ class MainLayout(BaseScreen):
         self._palette = COLOURLESS
         self._terminal = TerminalStyle()
         self._paint_delay = PaintDelay(controller)
+        self._styled_size = Size(0, 0)  # the window size for which the breakpoint classes were set
 
     def compose(self) -> ComposeResult:
         """Yield the panels, from the top."""
         # Textual would add these classes after the first layout, and then style and lay out everything again.
         for size, classes in zip(self.app.size, (WIDTH_CLASSES, HEIGHT_CLASSES), strict=True):
             self.add_class([name for minimum, name in classes if size >= minimum][-1])
+        self._styled_size = self.app.size
         yield self._lab_bar
         yield self._parameter_line
         yield Body(self._sidebar, self._result)
@@ -169,6 +173,14 @@ class MainLayout(BaseScreen):
     @on(AnswerPanel.Closed)
     def _request_update(self) -> None:
         self.post_message(self.UpdateRequested())
+
+    @on(events.Resize)
+    def _skip_repeated_size(self, event: events.Resize) -> None:
+        """Keep Textual from laying out the screen again for the same size, which it announces three times."""
+        if event.size == self._styled_size == self.outer_size:
+            event.prevent_default()
+        elif event.size == self.app.size:
+            self._styled_size = event.size
 
     @on(events.ScreenResume)
     def _skip_first_restyling(self, event: events.ScreenResume) -> None:

@@ -45,6 +45,14 @@ class NumberField(Input, QuietResizeWidget):
         self.can_focus = False
 
 
+class _FieldRow(Horizontal, QuietResizeWidget):
+    """Hold the answer field beside its label, and appear without a second layout of the screen."""
+
+
+class _FieldLabel(Label, QuietResizeWidget):
+    """Label the answer field, and appear without a second layout of the screen."""
+
+
 class AnswerPanel(Vertical, QuietResizeWidget):
     """Take the answer to the current question, and keep unsent text as a draft.
 
@@ -75,8 +83,8 @@ class AnswerPanel(Vertical, QuietResizeWidget):
         self._choices_box = VerticalScroll(self._choices, id="choices", can_focus=False)
         self._number_field = NumberField()
         self._text_area: WrittenField | None = None
-        self._field_row = Horizontal(
-            Label(paragraph("Your answer: ", "bold")), self._number_field, id="field-row"
+        self._field_row = _FieldRow(
+            _FieldLabel(paragraph("Your answer: ", "bold")), self._number_field, id="field-row"
         )
         self._save_timer: Timer | None = None
 

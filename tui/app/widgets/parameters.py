@@ -78,6 +78,7 @@ class ParameterGroup(Collapsible, CachedWidget, inherit_css=False):
             collapsed=group.folded,
             collapsed_symbol=FOLDED,
             expanded_symbol=UNFOLDED,
+            classes="-collapsed" if group.folded else "",  # adding it once mounted would restyle every row
         )
         self.group = group
         self.steppers = steppers

@@ -143,7 +143,8 @@ class ResultPanel(Vertical, QuietResizeWidget):
         self._notice.show(notice)
         self._lesson_page.show_step(controller.workspace)
         lesson = controller.workspace.lesson
-        self._lesson_page.set_class(lesson is not None and lesson.step.takes_answer, "-asking")
+        if self._lesson_page.display:
+            self._lesson_page.set_class(lesson is not None and lesson.step.takes_answer, "-asking")
         shows_text = bool(notice) or self._lesson_page.display
         if shows_text or scene is None:
             # An empty chart is laid out while the first result is computed, which spares a frame.

@@ -58,6 +58,7 @@ class LabBar(Horizontal, QuietResizeWidget):
         super().__init__()
         labels = {name: f"{number} {name}" for number, name in enumerate(labs.LABS, 1)}
         self._tabs = _NamedTabs(labels, lab)
+        self._tabs.styles.width = sum(len(label) + TAB_PADDING for label in labels.values())
         self._about = _CachedLabel(labs.LABS[lab], id="about-lab", markup=False)
         self._lab = lab
 

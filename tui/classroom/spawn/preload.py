@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import engine
 import graphs
 import tui
-from tui import labs
+from tui import labs, lessons
 from tui.app.app import Eigenlab
 from tui.app.controller import ClassLink, Controller
 from tui.app.launch import launch
@@ -23,6 +23,7 @@ from tui.classroom.tasks import start_task
 from tui.core.context import Context
 from tui.core.policy import Policy
 from tui.export.report.page import report_html
+from tui.lessons.attempt import start_attempt
 from tui.lessons.history import EVENTS, Answer, Notice, QuestionVersion, Shown
 from tui.workspace.request import Request
 from tui.workspace.scene import Scene, result_and_scene
@@ -74,7 +75,9 @@ def warm_up(request: Request) -> Scene:
     for state in states:
         draw(result_and_scene(state, context, companion=True)[1].all_panels, 120, 28, TerminalStyle())
     report_html(states[0], context)
-    # pydantic builds these schemas on first use, which would be each student's first question.
+    # Regular expressions and pydantic's schemas are compiled on first use, at each student's first question.
+    first_lesson = lessons.open_lesson(next(iter(lessons.shipped())), request.policy)
+    start_attempt(first_lesson, None, request.policy)
     EVENTS.validate_python([])
     for model in (QuestionVersion, Shown, Answer, Notice):
         model.model_rebuild()
