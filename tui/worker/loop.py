@@ -24,6 +24,8 @@ from tui.workspace.workspace import Failure
 # A job is never cancelled in its first moments, or holding a key down would never show a chart.
 QUICK_SECONDS = 0.15
 UPDATE_SECONDS = 0.2  # the least time between two progress messages, or two estimates
+# Released memory costs page faults at the next key press, so it is released only after a real pause.
+IDLE_SECONDS = 5.0
 
 
 def serve(jobs: IO[bytes], messages: IO[bytes], policy: Policy) -> None:
@@ -67,10 +69,6 @@ def serve(jobs: IO[bytes], messages: IO[bytes], policy: Policy) -> None:
             context.cache.clear()
         if job.is_save or job is context.newest:
             context.run(job)
-
-
-# Released memory costs page faults at the next key press, so it is released only after a real pause.
-IDLE_SECONDS = 5.0
 
 
 def release_memory() -> None:

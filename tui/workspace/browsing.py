@@ -14,56 +14,6 @@ from tui.core.policy import Policy
 MAX_ENTRIES = 2000
 
 
-class RecentValues:
-    """Remember the files, kernels and graphs that the user has used, so that the arrow keys offer them.
-
-    Each is stored with its dependents: the parameters that belong to that value, such as a file's target
-    column.
-    """
-
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._used: dict[str, list[Any]] = {}  # by the parameter's name, which labs may share
-        self._dependents: dict[Hashable, dict[str, Any]] = {}
-
-    def remember(self, params: Params) -> None:
-        """Record each file or piece of code in `params`, with the values of its dependent parameters."""
-        values = dict(params)
-        for name, field in fields(type(params)).items():
-            if field.info.refers_to is None:
-                continue
-            value = values[name]
-            dependents = {other: values[other] for other in field.info.dependents if other in values}
-            self._dependents[_dependents_key(field, value, params)] = dependents
-            used = self._used.setdefault(name, [])
-            if value not in (*used, *editing.step_choices(field)) and self._exists(field, value):
-                used.append(value)
-
-    def dependents(self, field: Field, value: Any, params: Params) -> dict[str, Any]:
-        """Return the dependent parameters as they were when `field` last had `value`, or else their
-        defaults.
-        """
-        known = fields(type(params))
-        last = self._dependents.get(_dependents_key(field, value, params), {})
-        return {name: last.get(name, known[name].default) for name in field.info.dependents if name in known}
-
-    def next_value(self, field: Field, value: Any, direction: int) -> Any:
-        """Return the value after (`direction` 1) or before (−1) `value`, skipping any that needs a
-        download.
-        """
-        if field.info.refers_to is None:
-            return editing.step_value(field, value, direction)
-        values = [*editing.step_choices(field), *self._used.get(field.name, [])]
-        candidates = editing.cycle_from(values, value, direction)
-        return next((candidate for candidate in candidates if not datasets.needs_download(candidate)), value)
-
-    def _exists(self, field: Field, value: Any) -> bool:
-        """Return whether the value is code or a readable file, and not a mistyped file name."""
-        if field.info.refers_to == "code":
-            return True
-        return self._policy.stdin is not None if value == "-" else self._policy.version(value) is not None
-
-
 @dataclass(frozen=True)
 class Entry:
     """Hold one line of a list to choose from. `value` is what a parameter or a command would be given."""
@@ -123,6 +73,56 @@ def lesson_entries(policy: Policy) -> list[Entry]:
         if lesson := lessons.try_open_lesson(file.value, policy):
             entries.append(Entry(lesson.title, file.value, file.value))
     return entries
+
+
+class RecentValues:
+    """Remember the files, kernels and graphs that the user has used, so that the arrow keys offer them.
+
+    Each is stored with its dependents: the parameters that belong to that value, such as a file's target
+    column.
+    """
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._used: dict[str, list[Any]] = {}  # by the parameter's name, which labs may share
+        self._dependents: dict[Hashable, dict[str, Any]] = {}
+
+    def remember(self, params: Params) -> None:
+        """Record each file or piece of code in `params`, with the values of its dependent parameters."""
+        values = dict(params)
+        for name, field in fields(type(params)).items():
+            if field.info.refers_to is None:
+                continue
+            value = values[name]
+            dependents = {other: values[other] for other in field.info.dependents if other in values}
+            self._dependents[_dependents_key(field, value, params)] = dependents
+            used = self._used.setdefault(name, [])
+            if value not in (*used, *editing.step_choices(field)) and self._exists(field, value):
+                used.append(value)
+
+    def dependents(self, field: Field, value: Any, params: Params) -> dict[str, Any]:
+        """Return the dependent parameters as they were when `field` last had `value`, or else their
+        defaults.
+        """
+        known = fields(type(params))
+        last = self._dependents.get(_dependents_key(field, value, params), {})
+        return {name: last.get(name, known[name].default) for name in field.info.dependents if name in known}
+
+    def next_value(self, field: Field, value: Any, direction: int) -> Any:
+        """Return the value after (`direction` 1) or before (−1) `value`, skipping any that needs a
+        download.
+        """
+        if field.info.refers_to is None:
+            return editing.step_value(field, value, direction)
+        values = [*editing.step_choices(field), *self._used.get(field.name, [])]
+        candidates = editing.cycle_from(values, value, direction)
+        return next((candidate for candidate in candidates if not datasets.needs_download(candidate)), value)
+
+    def _exists(self, field: Field, value: Any) -> bool:
+        """Return whether the value is code or a readable file, and not a mistyped file name."""
+        if field.info.refers_to == "code":
+            return True
+        return self._policy.stdin is not None if value == "-" else self._policy.version(value) is not None
 
 
 def _dependents_key(field: Field, value: Any, params: Params) -> Hashable:

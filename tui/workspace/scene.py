@@ -30,16 +30,6 @@ COMPANION_HEIGHT = 36  # rows, from which a companion stands above tables
 SMALL_TABLE = 8  # rows; a longer table needs the room itself
 
 
-def _compare_pictures(current: Picture, pinned: Picture) -> Picture:
-    """Combine two pictures, overlaid if their charts have the same axes and otherwise side by side."""
-    pairs = list(zip(current.panels, pinned.panels, strict=False))
-    if len(current.panels) == len(pinned.panels) and all(_same_axes(*pair) for pair in pairs):
-        panels = [_overlay(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
-        return replace(current, panels=panels)
-    before = [_titled_as_pinned(panel) for panel in _main_panel(pinned)]
-    return replace(current, panels=[*before, *_main_panel(current)] if current.panels else [])
-
-
 @dataclass(frozen=True)
 class Scene:
     """Hold everything that the screen shows of a state's result, in a form that can be pickled."""
@@ -269,6 +259,16 @@ def _with_scale(panel: Panel, scale: AxisScale | None) -> Panel:
     # A log axis has room for the peaks that a linear one must clip.
     high = None if log and not axis.log else axis.high
     return replace(panel, **{side: replace(axis, log=log, high=high)})
+
+
+def _compare_pictures(current: Picture, pinned: Picture) -> Picture:
+    """Combine two pictures, overlaid if their charts have the same axes and otherwise side by side."""
+    pairs = list(zip(current.panels, pinned.panels, strict=False))
+    if len(current.panels) == len(pinned.panels) and all(_same_axes(*pair) for pair in pairs):
+        panels = [_overlay(a, b) for a, b in pairs if isinstance(a, Chart) and isinstance(b, Chart)]
+        return replace(current, panels=panels)
+    before = [_titled_as_pinned(panel) for panel in _main_panel(pinned)]
+    return replace(current, panels=[*before, *_main_panel(current)] if current.panels else [])
 
 
 def _main_panel(picture: Picture) -> list[Panel]:

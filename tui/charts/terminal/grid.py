@@ -29,32 +29,6 @@ MIN_OPTIONAL_WIDTH = 28  # of each chart in a row, for optional charts to be dra
 VERTEX_REACH = 3  # columns; a click this near a vertex, as on its name, means that vertex
 
 
-def _draw_heatmap(
-    title: str, heatmap: Heatmap, width: int, height: int, terminal: TerminalStyle
-) -> list[TextRow]:
-    """Draw the matrix under its title and legend, in at most `height` rows. Zeros stay blank."""
-    shade, scale = shades(heatmap.values)
-    markers = shade_markers("=-- ++#" if terminal.ascii else "▼▽▽ △△▲" if terminal.shapes else "███ ███")
-    above = heading(title, [shade_legend(heatmap.label, markers, scale)], width, height)
-    if height - len(above) < 2 or width < 4 or not shade.size:
-        return above[:height]
-
-    # An entry is about as wide as it is high, and a cell is twice as high as it is wide.
-    matrix_rows, matrix_columns = shade.shape
-    zoom = min((height - len(above)) / matrix_rows, width / 2 / matrix_columns)
-    rows = max(int(zoom * matrix_rows), 1)
-    columns = max(int(zoom * matrix_columns), 1)
-    # Rows and columns are merged alike, so that a symmetric matrix looks it.
-    squares = _resampled(_resampled(shade, rows).T, columns).T
-    cells = np.repeat(squares[::-1], 2, axis=1)
-    canvas = Canvas(2 * columns, rows)
-    for level, (symbol, style) in enumerate(markers, -DEEPEST):
-        if level != 0:
-            y, x = np.argwhere(cells == level).T + 0.5
-            canvas.points(x, y, symbol, style)
-    return [*above, *(padded(row, width) for row in canvas.rows())]
-
-
 @dataclass(frozen=True)
 class PlacedChart:
     """Hold a drawn chart and the cells that it covers. Columns and rows count from the drawing's top left."""
@@ -161,6 +135,32 @@ def _room(across: int, charts: Sequence[Chart], width: int, height: int) -> floa
     if all(chart.frameless_layer is not None for chart in charts):
         return min(each_width / 2, each_height - 2)
     return min((each_width - 7) / 4, each_height - ROWS_AROUND_PLOT)
+
+
+def _draw_heatmap(
+    title: str, heatmap: Heatmap, width: int, height: int, terminal: TerminalStyle
+) -> list[TextRow]:
+    """Draw the matrix under its title and legend, in at most `height` rows. Zeros stay blank."""
+    shade, scale = shades(heatmap.values)
+    markers = shade_markers("=-- ++#" if terminal.ascii else "▼▽▽ △△▲" if terminal.shapes else "███ ███")
+    above = heading(title, [shade_legend(heatmap.label, markers, scale)], width, height)
+    if height - len(above) < 2 or width < 4 or not shade.size:
+        return above[:height]
+
+    # An entry is about as wide as it is high, and a cell is twice as high as it is wide.
+    matrix_rows, matrix_columns = shade.shape
+    zoom = min((height - len(above)) / matrix_rows, width / 2 / matrix_columns)
+    rows = max(int(zoom * matrix_rows), 1)
+    columns = max(int(zoom * matrix_columns), 1)
+    # Rows and columns are merged alike, so that a symmetric matrix looks it.
+    squares = _resampled(_resampled(shade, rows).T, columns).T
+    cells = np.repeat(squares[::-1], 2, axis=1)
+    canvas = Canvas(2 * columns, rows)
+    for level, (symbol, style) in enumerate(markers, -DEEPEST):
+        if level != 0:
+            y, x = np.argwhere(cells == level).T + 0.5
+            canvas.points(x, y, symbol, style)
+    return [*above, *(padded(row, width) for row in canvas.rows())]
 
 
 def _resampled(matrix: Ints, rows: int) -> Ints:
