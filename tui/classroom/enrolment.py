@@ -26,11 +26,11 @@ class ClassList:
         self._in_order = list(students)
         self._index = NameIndex(students)
 
-    def find(self, typed: str) -> Enrolment | None:
+    def find(self, typed_name: str) -> Enrolment | None:
         """Return the one student who has this login, name, id or address, or None if none or several do."""
-        if matching_key(typed) in self.students:
-            return self.students[matching_key(typed)]
-        candidates = self._index.candidates(typed)
+        if matching_key(typed_name) in self.students:
+            return self.students[matching_key(typed_name)]
+        candidates = self._index.candidates(typed_name)
         return self._in_order[candidates[0]] if len(candidates) == 1 else None
 
 

@@ -145,7 +145,7 @@ class _Columns:
         return cls(header, names, [index for index in identifiers if index not in names], first)
 
     def notes(self, file: str) -> list[str]:
-        """Return a note on which columns were taken for the names, unless that is obvious."""
+        """Return a note that names the columns taken for the names. There is none for `student`."""
         headings = ["".join(self.header[index : index + 1]) for index in self.names]
         if not self.header or matching_key(headings[0]) == "student":
             return []

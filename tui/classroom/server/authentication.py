@@ -66,10 +66,11 @@ class RosterFile:
 
 
 class LoginThrottle:
-    """Delay the replies to an IP address after each wrong password from it, by a few seconds at most.
+    """Delay the replies to an IP address after wrong passwords from it.
 
-    Correct passwords are delayed too. Otherwise a guesser could treat a slow reply as a refusal, and not
-    wait.
+    Each wrong password adds FAILURE_DELAY_SECONDS to the address's penalty, up to MAX_PENALTY_SECONDS.
+    Correct passwords wait out the penalty too. Otherwise a guesser could treat a slow reply as a refusal, and
+    not wait.
     """
 
     def __init__(self) -> None:

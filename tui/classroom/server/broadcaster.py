@@ -90,7 +90,8 @@ class Broadcaster:
     ) -> list[Event]:
         """Store a student's events in the lesson titled `lesson`, and return their whole history of it.
 
-        An answer to the open question also counts as the participant's vote, once it is on the disk.
+        An event is an answer, or a notice such as that the student was shown the correct answer. An answer to
+        the open poll's question also counts as the participant's vote, once it is on the disk.
         """
         poll = self._votes.poll
         events = [
@@ -105,6 +106,7 @@ class Broadcaster:
             return database.history(student, lesson)
 
         def count_votes(stored: asyncio.Future[list[Event]]) -> None:
+            """Count the stored answers to the open question, unless the poll has changed meanwhile."""
             if stored.cancelled() or stored.exception() or self._votes.poll != poll:
                 return
             history = stored.result()
@@ -230,7 +232,10 @@ class Broadcaster:
     def _store_notice(
         self, question: LiveQuestion, kind: NoticeKind, students: Sequence[Student | None]
     ) -> None:
-        """Start storing a notice about the question for each of `students`, where None is the whole class."""
+        """Start storing that a question was asked, closed, revealed or told, as `kind` says.
+
+        The notice goes into the history of each of `students`, where None is the whole class.
+        """
 
         def add(database: Database) -> None:
             for student in students:
@@ -299,7 +304,7 @@ class Broadcaster:
 
 
 def _progress_row(student: Student, history: Sequence[Event], homework: Homework) -> StudentRow:
-    """Return a row that holds only the student's progress with the homework."""
+    """Return a student's row, marked absent, with their numbers of timely and late homework answers."""
     standings = [
         scoring.replay(scoring.events_for_question(history, id, version), homework.due)
         for id, version in homework.questions.items()

@@ -35,7 +35,7 @@ class Client(Protocol):
         """Show the buttons and the answer form that go with the app's screen. Only a browser has any."""
 
     async def ping(self) -> bool:
-        """Ping the client, and return whether it replied in time."""
+        """Ping the client, and return whether it replied before the timeout."""
 
     async def wait_closed(self) -> None:
         """Wait until the client has received all output and closed its end."""
@@ -69,9 +69,7 @@ class Session:
         self.is_connected = True  # false while a browser's app waits for its tab to reconnect
         self.first_error = b""  # the first chunk of standard error, for the log
         self.task: asyncio.Task[int] | None = None  # runs the process; None until the session is accepted
-        self.forced_end = SessionEnd(
-            1, "", "the connection was lost"
-        )  # what to report if `task` is cancelled
+        self.forced_end = SessionEnd(1, "", "the connection was lost")  # reported if `task` is cancelled
         self._size = terminal.size if terminal else None
         self._process: StudentProcess | None = None
         self._input: asyncio.Queue[bytes] = asyncio.Queue()

@@ -50,7 +50,11 @@ async def run_session(classroom: Classroom, session: Session) -> SessionEnd:
 
 
 def _refusal(classroom: Classroom, session: Session) -> SessionEnd | None:
-    """Return why the session may not start, or None if it may."""
+    """Return the SessionEnd that refuses the session, or None if it may start.
+
+    It is refused if the server is closing, the command is too long, the app has no terminal, or the student
+    or the class has too many sessions.
+    """
     if classroom.is_closing:
         return SessionEnd(1, "The class server is closing.", "the server is closing")
     if len(session.command) > MAX_COMMAND_LENGTH:

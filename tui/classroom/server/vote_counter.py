@@ -17,7 +17,10 @@ from tui.lessons.versions import is_same_question
 
 
 class VoteCounter:
-    """Hold the current poll, if any, and one response for each participant (see `Session.participant`)."""
+    """Hold the current poll, if any, and one response for each participant.
+
+    A participant is the key for one voter: the student's id with a roster, and otherwise their connection.
+    """
 
     def __init__(self) -> None:
         self.poll: Poll | None = None
@@ -42,9 +45,9 @@ class VoteCounter:
         return False
 
     def add_answer(self, participant: Hashable, answer: Answer, *, counts: bool) -> None:
-        """Count an answer to the open question, unless the participant's earlier vote takes precedence.
+        """Count an answer to the open question. `scoring.replaces_vote` decides if it replaces a vote.
 
-        `counts` says whether the answer also earns marks.
+        `counts` says whether this is also the answer from which the student's mark is computed.
         """
         earlier = self.responses.get(participant)
         if earlier is None or replaces_vote(answer, counts=counts, earlier_counts=earlier.counts):

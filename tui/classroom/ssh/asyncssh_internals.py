@@ -8,7 +8,7 @@ PING_TIMEOUT_SECONDS = 2.0
 
 
 async def ping(connection: asyncssh.SSHServerConnection) -> bool:
-    """Send one keepalive request, and return whether the client replied in time."""
+    """Send one keepalive request, and return whether the client replied within PING_TIMEOUT_SECONDS."""
     # Cancelling the request would upset asyncssh's queue of replies.
     request = asyncio.ensure_future(connection._make_global_request(b"keepalive@openssh.com"))
     await asyncio.wait([request], timeout=PING_TIMEOUT_SECONDS)

@@ -115,7 +115,10 @@ def _rotations(text: str) -> list[Words]:
 
 @lru_cache(maxsize=4096)
 def _lists_roster(roster: _RosterIndex, path: Path, version: Hashable) -> bool:
-    """Return whether a file copies the roster or names many of its students. `version` keys the cache."""
+    """Return whether a file is a copy of the roster, or names too many of its students.
+
+    Too many is half of them, or ENOUGH_FULL_NAMES, or ENOUGH_SINGLE_WORDS. `version` is only a cache key.
+    """
     if roster.path.is_file() and filecmp.cmp(roster.path, path, shallow=False):
         return True
     half = (len(roster.spellings) + 1) // 2

@@ -38,9 +38,10 @@ def list_attendance(state: Path, database: Database) -> list[Attendance]:
 
 
 def collect_files(state: Path, database: Database, target: Path) -> list[str]:
-    """Copy each student's files into their own subfolder of `target`, and return notes on the result.
+    """Copy each student's files into their own subfolder of `target`, and return lines to print.
 
     An existing file with different content, such as one that the teacher has marked, is never overwritten.
+    The lines name each such file, and then count the files and students.
     """
     copied = 0
     used_names: set[str] = set()

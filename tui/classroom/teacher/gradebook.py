@@ -33,10 +33,11 @@ class Total:
 def fill_export(
     export: Roster, title: str, totals: Sequence[Total], possible: float
 ) -> tuple[str, list[str]]:
-    """Return the export as CSV with the totals in the column named `title`, and notes on unmatched students.
+    """Return the export as CSV with the totals in the column named `title`, and notes for the teacher.
 
-    The column is added if there is none. `possible` is the lesson's maximum points. A student who has no
-    total gets 0, unless their cell is already filled.
+    The column is added if there is none. A student who has no total gets 0, unless their cell is already
+    filled. The notes name those students, each total that matches no row, and any difference between the
+    export's maximum points and `possible`, the lesson's.
     """
     if export.header_index is None:
         raise InputError(f"{export.file} has no header. Give the file as the course system exports it.")

@@ -169,10 +169,11 @@ def load_tls_context(certificate: Path, key: Path, data: Path | None) -> ssl.SSL
 
 
 def self_signed_certificate(state: Path, names: Iterable[str]) -> Path:
-    """Return the path of the server's self-signed certificate, creating it if it is missing or expiring.
+    """Return the path of the server's self-signed certificate, creating it if necessary.
 
-    A new certificate lists the host `names`. An existing one is kept when the names change, because students
-    have accepted it, and browsers show the same warning whichever names it lists.
+    It is replaced if it expires within RENEWAL_MARGIN. A new certificate lists the host `names`. An existing
+    one is kept when the names change, because students have accepted it, and browsers show the same warning
+    whichever names it lists.
     """
     path = state / CERTIFICATE_FILE
     now = datetime.datetime.now(datetime.UTC)

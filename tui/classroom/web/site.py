@@ -121,7 +121,7 @@ class Site:
     def _requiring_login(self, handler: LoginHandler) -> Handler:
         """Wrap a handler so that it runs only for a same-origin request with a valid login."""
 
-        async def checked(request: web.Request) -> web.StreamResponse:
+        async def check_and_handle(request: web.Request) -> web.StreamResponse:
             _require_same_origin(request)
             login = self._logins.find(self._token(request))
             if login is None:
@@ -132,7 +132,7 @@ class Site:
             with login.tracking_request(), self._connections.protecting(request):
                 return await handler(request, login)
 
-        return checked
+        return check_and_handle
 
     def _token(self, request: web.Request) -> str:
         return request.cookies.get(self._cookie, "")

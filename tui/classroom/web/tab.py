@@ -76,7 +76,7 @@ class Tab(ABC):
             await self._write(message)
 
     async def ping(self) -> bool:
-        """Ping the browser, and return whether any message arrives in time."""
+        """Ping the browser, and return whether any message arrives within REPLY_TIMEOUT_SECONDS."""
         self._has_replied.clear()
         with contextlib.suppress(OSError):
             async with asyncio.timeout(REPLY_TIMEOUT_SECONDS):
