@@ -38,6 +38,7 @@ class Eigenlab(AppWithoutTraceback):
 
     # A cache of parsed stylesheets, keyed by their variables. A class server fills it for all its students.
     stylesheets: ClassVar[dict[Hashable, Stylesheet] | None] = None
+    _css_variables: ClassVar[dict[str, dict[str, str]]] = {}  # by the theme's repr
 
     def __init__(self, controller: Controller, theme: str = "dark", ascii: bool = False) -> None:
         self._ascii_filter = AsciiFilter(enabled=ascii)
@@ -61,6 +62,14 @@ class Eigenlab(AppWithoutTraceback):
     def get_default_screen(self) -> MainScreen:
         """Return the main screen."""
         return self._main_screen
+
+    def get_css_variables(self) -> dict[str, str]:
+        """Return the current theme's CSS variables from a cache, since Textual derives every shade anew."""
+        key = repr(self.current_theme)
+        if key not in self._css_variables:
+            self._css_variables[key] = super().get_css_variables()
+        self.theme_variables = dict(self._css_variables[key])
+        return self.theme_variables
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """Return Textual's line filters, plus the ASCII filter if it is enabled."""

@@ -21,7 +21,7 @@ class SampleProblem:
     """Hold a problem of the tradeoff lab, from which each student gets their own training set.
 
     `offered_indices` are the indices into `model.complexities` that students choose among. Raise InputError
-    if the sets would be too large, or all the same.
+    if a set would have more than MAX_POINTS points, or if all sets would be the same.
     """
 
     def __init__(self, params: TradeoffParams) -> None:
@@ -48,8 +48,11 @@ class SampleProblem:
         return self.display.setting(self.model.complexities[index])
 
     def _choose_offered_indices(self) -> Ints:
-        """Return indices of complexities, simplest first, spaced so that each step visibly changes the
-        fit.
+        """Return the indices in `model.complexities` that students choose among, simplest first.
+
+        For nearest neighbours, offer every count up to MAX_CONSECUTIVE_NEIGHBOURS and then a geometric
+        series.
+        For other models, offer at most MAX_CHOICES, evenly spaced.
         """
         complexities = self.model.complexities
         if isinstance(self.model, NearestNeighbours):

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import gc
+import logging
 import os
 import select
 import signal
@@ -37,6 +38,8 @@ def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     default_scene = (
         preload.warm_up(default_request) if int(max_students) >= MIN_STUDENTS_FOR_WARM_UP else None
     )
+    # Logging could show a student the server's paths. Disabling it writes to every logger, so do it once.
+    logging.disable()
     _filler = _prepare_for_forks()
     for signum in (signal.SIGINT, signal.SIGTERM):  # a service manager may signal everyone at once
         signal.signal(signum, signal.SIG_IGN)

@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import gc
-import logging
 import os
 import re
 import resource
@@ -30,6 +29,9 @@ from tui.formatting import printable
 from tui.lessons.marked_sheet import new_sheet_notices
 from tui.workspace.request import Request
 from tui.workspace.scene import Scene
+
+_COLOURLESS_TERMS = re.compile(r"|dumb|unknown|vt\d+.*|.*-(m|mono)")
+_256_COLOUR_TERMS = re.compile("256|direct|truecolor|kitty|alacritty|ghostty|wezterm|foot|contour")
 
 
 @dataclass(frozen=True)
@@ -105,12 +107,11 @@ def set_standard_streams(streams: Sequence[int]) -> None:
 
 
 def _silence_tracebacks() -> None:
-    """Turn off logging, warnings and exception hooks, which could show a student the server's paths."""
+    """Turn off warnings and exception hooks, which could show a student the server's paths."""
 
     def ignore(*arguments: Any, **options: Any) -> None:
         pass
 
-    logging.disable()
     warnings.showwarning = threading.excepthook = sys.unraisablehook = ignore
 
 
@@ -154,8 +155,8 @@ def _terminal_capabilities(term: str) -> tuple[dict[str, str], bool]:
     The client's text only selects among fixed values, and never enters the environment itself.
     """
     term = term.lower()
-    if re.fullmatch(r"|dumb|unknown|vt\d+.*|.*-(m|mono)", term):
+    if _COLOURLESS_TERMS.fullmatch(term):
         return {"TERM": "xterm", "NO_COLOR": "1"}, True
-    if re.search("256|direct|truecolor|kitty|alacritty|ghostty|wezterm|foot|contour", term):
+    if _256_COLOUR_TERMS.search(term):
         return {"TERM": "xterm-256color"}, False
     return {"TERM": "xterm"}, term in ("linux", "ansi")  # Console fonts lack braille.

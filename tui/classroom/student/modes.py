@@ -321,7 +321,9 @@ class ModeSwitcher(ClassLink):
                 self._controller.message = Status(f"The teacher's question cannot be shown. {error}", "error")
 
     def _question_status(self) -> Status | None:
-        """Return the status line for a live question, or None if the poll has ended."""
+        """Return a status line that says whether the student's answer was counted, or None if the poll has
+        ended.
+        """
         update = self._account.poll_update
         back = "Esc returns to your work."
         if update.poll is None:

@@ -73,7 +73,10 @@ class SamplePage:
         )
 
     def _build_chart(self, index: int, *, shows_truth: bool) -> Chart:
-        """Return a chart of the training set and its fit at the complexity `index`, and maybe the truth."""
+        """Return a chart of the training set and its fit, with the true curve too if `shows_truth`.
+
+        `index` selects the fit's complexity in `model.complexities`.
+        """
         sample = self._sample
         layers: list[Layer] = [
             Points("your sample", sample.x, sample.y, colour=TRAIN),

@@ -262,7 +262,11 @@ class QuestionPoll(BasePoll):
     # The results
 
     def _build_results(self) -> tuple[list[Panel], str]:
-        """Return the panels and the sentence that show a closed poll's results."""
+        """Return a closed poll's charts of answers, and a sentence on the right answer and on uncounted
+        answers.
+
+        The right answer and the step's explanation are included only once the teacher has revealed them.
+        """
         given = (
             [self._previous_responses, self._report.responses]
             if self._previous_responses
@@ -289,7 +293,9 @@ class QuestionPoll(BasePoll):
         return panels, " ".join(filter(None, sentences))
 
     def _chart_answers(self, rounds: answer_charts.Rounds) -> tuple[list[Panel], str]:
-        """Return the panels that show the answers, and a remark about them."""
+        """Return bar charts or a list of the answers, and a remark on their scale or on any left off the
+        chart.
+        """
         if not any(rounds):
             return [], "Nobody answered."
         if self._is_written:

@@ -150,7 +150,11 @@ def _fits_chart(fits: GroupFits, sigma: float, title: str) -> Chart:
 
 
 def _fit_layers(fits: GroupFits) -> list[Layer]:
-    """Return the fits as chart layers: lines if there are few, faint curves if more, or else a band."""
+    """Return the layers that draw the students' fitted curves.
+
+    Up to MAX_FITS_IN_FULL_COLOUR curves are lines, and up to MAX_FITS_DRAWN are faint lines. More than that
+    become one band from their minimum to their maximum.
+    """
     count = len(fits.curves)
     label = counted(count, "fit")
     if count <= MAX_FITS_IN_FULL_COLOUR:
