@@ -169,10 +169,10 @@ class Controller:
 
     @property
     def is_stale(self) -> bool:
-        """Return whether to grey the last scene, because it shows other parameters, another view or old data.
+        """Return whether to grey the chart, because it shows other parameters, another view or old data.
 
-        While a result is expected at any moment the scene is not stale, so that it does not flash at every
-        key.
+        It is not stale while `expects_result` is true, so that it does not flash at every key. It is always
+        stale after a failure, or while the typed values conflict.
         """
         workspace, scene = self.workspace, self.workspace.current.scene
         if scene is None or workspace.current.failure:

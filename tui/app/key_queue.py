@@ -54,9 +54,10 @@ class KeyQueue:
         return True
 
     def interrupt(self) -> None:
-        """Drop keys until the user pauses, because the field in which they were typing has closed.
+        """Drop the queued keys, and all further keys until the user stops typing for `PAUSE_SECONDS`.
 
-        The rest of their sentence would otherwise run as commands, or answer the teacher's next question.
+        Call this when the field in which they were typing has closed. The rest of their sentence would
+        otherwise run as commands, or answer the teacher's next question.
         """
         self._is_interrupted = True
         while not self._waiting.empty():

@@ -51,7 +51,9 @@ def explanation_dialog(controller: Controller) -> TextDialog:
 
 
 def details_dialog(controller: Controller) -> TextDialog:
-    """Return a dialog with the result's warnings, summary, other notes and the credit for its data."""
+    """Return a dialog with the result's warnings, its summary values, the lab's remarks and the data's
+    credit.
+    """
     scene, failure = controller.workspace.current.scene, controller.workspace.current.failure
     if controller.workspace.hides_result:
         return message_dialog("This result", "It is hidden until you have made your prediction.")

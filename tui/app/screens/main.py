@@ -89,7 +89,7 @@ class MainScreen(MainLayout):
         self.perform(self.controller.reseed)
 
     def action_take_suggestion(self) -> None:
-        """Apply the parameter values that the view suggests."""
+        """Apply the parameter values that the view suggests when the current values cannot show its point."""
         self.perform(self.controller.take_suggestion)
 
     def action_undo(self) -> None:
@@ -101,7 +101,7 @@ class MainScreen(MainLayout):
         self.perform(self._workspace.reset)
 
     def action_toggle_pin(self) -> None:
-        """Pin the result to compare with, or unpin it."""
+        """Pin the current parameters, so that later results are drawn against this result, or unpin them."""
         self.perform(self._workspace.toggle_pin)
 
     @on(ParameterPanel.Stepped)

@@ -170,7 +170,9 @@ class AnswerPanel(Vertical, QuietResizeWidget):
         self._load_draft()
 
     def _load_draft(self) -> None:
-        """Fill the panel with the question's draft, or else with the sent answer if that can be revised."""
+        """Fill the panel with the draft (the unsent text), or else with the sent answer if that can be
+        revised.
+        """
         assert self.shown_question is not None
         question = self.shown_question.question
         text = self._workspace.drafts.text(self.shown_question.lesson.attempt, question.id) or self._sent_text
@@ -222,7 +224,7 @@ class AnswerPanel(Vertical, QuietResizeWidget):
             self._number_field.insert_text_at_cursor(first_character)
 
     def close(self) -> None:
-        """Save the draft, and release the focus."""
+        """Save any unsent text as the question's draft, and release the focus."""
         self._update_draft()
         self._workspace.drafts.save()
         self._error = ""

@@ -25,7 +25,10 @@ _STYLES = {"info": "$muted", "success": "$success bold", "warning": "$warning bo
 
 
 class Readout(Vertical, CachedWidget):
-    """Show the values at the cursor, a sentence on the result and its change since pinning, or a failure."""
+    """Show the values at the chart's cursor and a sentence that interprets the result, or else the error.
+
+    If the user has pinned an earlier result to compare with, a third part says what has changed since.
+    """
 
     BLANK = True
 

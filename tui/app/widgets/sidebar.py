@@ -35,7 +35,9 @@ class HelpAndSummary(RowsWidget):
         self._scene: Scene | None = None
 
     def show(self, help: Paragraphs, scene: Scene | None) -> None:
-        """Show the help paragraphs, and the summary of `scene` unless that is None."""
+        """Show the help paragraphs, and the summary values of `scene` (a computed result) unless it is
+        None.
+        """
         if help != self._help or scene is not self._scene:
             self._help = help
             self._scene = scene

@@ -144,9 +144,9 @@ class ViewBar(Horizontal, QuietResizeWidget):
 def tabs_that_fit(
     widths: Sequence[int], available_width: int, active_index: int, preferred_start: int
 ) -> range:
-    """Return the indices of the consecutive tabs to show, given each tab's width in cells.
+    """Return the indices of the consecutive tabs that fit in `available_width`, given each tab's width.
 
-    The range includes the active tab, and leaves one cell for an arrow on each side that has hidden tabs. It
+    The range includes `active_index`, and leaves one cell for an arrow on each side that has hidden tabs. It
     starts as near to `preferred_start` as possible, so that the bar moves little.
     """
 
