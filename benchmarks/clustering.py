@@ -100,7 +100,7 @@ def public_points(folder: Path) -> Iterator[Labelled]:
     for file in sorted(folder.glob("*.arff")):
         rows, description = arff.loadarff(file)
         *coordinates, label = description.names()
-        yield file.stem, np.column_stack([rows[name] for name in coordinates]), rows[label]
+        yield file.stem, np.column_stack([rows[name] for name in coordinates]), rows[label].astype(str)
 
 
 def many_groups(folder: Path) -> Iterator[Labelled]:
