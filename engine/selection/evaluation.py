@@ -54,7 +54,7 @@ class EvaluatedModels:
 
     @property
     def landmarks(self) -> int | None:
-        """Return the most Nyström landmarks that a kernel was given, or None if every fit is exact."""
+        """Return how many Nyström landmarks the kernels were given, or None if every fit is exact."""
         everyone = [self.candidates, *self.contenders]
         return next((each.landmarks for each in everyone if isinstance(each, KernelCandidates)), None)
 
