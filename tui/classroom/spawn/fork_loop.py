@@ -28,8 +28,7 @@ def serve(arguments: Sequence[str], commands: student.Commands) -> None:
     """Preload eigenlab, fork students until the class server disconnects, and then exit the process.
 
     `arguments` are the command-line arguments that `ForkServer` passes. `commands` parses and runs the
-    command
-    that a student gives to ssh.
+    command that a student gives to ssh.
     """
     descriptor, max_students, max_seconds, data, state = arguments
     control = socket.socket(fileno=int(descriptor))

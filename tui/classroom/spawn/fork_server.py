@@ -4,8 +4,7 @@ The fork server is a separate interpreter that loads eigenlab once, so that stud
 and share memory. It never holds the host key, a password or a connection. `fork_loop.py` is its main loop.
 
 Each fork request carries a status socket. The fork server writes the student's exit status to that socket,
-and
-kills the student's processes when the class server closes it.
+and kills the student's processes when the class server closes it.
 """
 
 import asyncio

@@ -34,8 +34,7 @@ class ServerAccount:
         """Return the student's stored events (answers, closings and reveals) and their unsent drafts.
 
         The events, as JSON, belong to the lesson titled `lesson`. The drafts belong to the lesson file
-        `file`,
-        and are keyed by question id.
+        `file`, and are keyed by question id.
         """
         reply = self._request({"request": "history", "lesson": lesson, "file": file})
         return reply["history"], reply["drafts"]

@@ -50,8 +50,7 @@ def run_student(
     """Limit this process, run the app or the command that the server names, and return the exit status.
 
     `descriptors` are the message socket, the request socket, stdin, stdout and stderr. `default_request`
-    opens
-    the app if the student gave no command. `default_scene` is its precomputed charts and text, or None.
+    opens the app if the student gave no command. `default_scene` is its precomputed charts and text, or None.
     """
     link, requests, *streams = descriptors
     set_standard_streams(streams)

@@ -270,8 +270,7 @@ class ResultSharer:
 
     The result comes from a second worker, which runs under a student's `policy`. So it holds only what a
     student could compute: none of the teacher's paths, and nothing past the class's limits. It always
-    includes
-    the second (companion) chart, since a follower's window may be wider than the teacher's.
+    includes the second (companion) chart, since a follower's window may be wider than the teacher's.
     """
 
     def __init__(self, policy: Policy, send: Callable[[Presentation], None]) -> None:
