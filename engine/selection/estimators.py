@@ -57,10 +57,8 @@ class Estimator(ABC):
         """Tune and fit on the training rows, and predict the test rows."""
 
     @abstractmethod
-    def work(self, n: int, rows: int, d: int) -> float:
-        """Estimate the time of `fit`, in arithmetic operations, for n training rows among `rows`, of d
-        features.
-        """
+    def work(self, n: int, total_rows: int, d: int) -> float:
+        """Estimate the operations of `fit`, for n training rows among `total_rows`, with d features."""
 
 
 class NearestNeighbours(Estimator):
@@ -93,9 +91,9 @@ class NearestNeighbours(Estimator):
             predictions[block] = y[nearest].mean(axis=1)
         return TunedFit(predictions, {"neighbours": k})
 
-    def work(self, n: int, rows: int, d: int) -> float:
-        """Count the operations that compare every row with every training row."""
-        return float(rows * n * (d + 50))
+    def work(self, n: int, total_rows: int, d: int) -> float:
+        """Count the operations that compare each of `total_rows` with each of the n training rows."""
+        return float(total_rows * n * (d + 50))
 
 
 def _held_out_neighbours(split: TrainTestSplit, max_k: int, seed: int) -> Iterator[tuple[Ints, Ints]]:
@@ -160,9 +158,9 @@ class Boosting(Estimator):
         ).fit(split.X, y)
         return TunedFit(scale * model.predict(split.X_test), {"trees": trees, "leaves": leaves})
 
-    def work(self, n: int, rows: int, d: int) -> float:
+    def work(self, n: int, total_rows: int, d: int) -> float:
         """Count the operations of MAX_TREES trees, each with a fixed cost and a pass over the rows."""
-        return float(MAX_TREES * (1e7 + 1e6 * d + 100 * rows * d))
+        return float(MAX_TREES * (1e7 + 1e6 * d + 100 * total_rows * d))
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,9 +210,9 @@ class UserEstimator(Estimator):
             raise self._error(f"predicted NaN or infinity for {unusable:,} of {rows:,} rows", remedy)
         return TunedFit(predictions.ravel() - mean, {})
 
-    def work(self, n: int, rows: int, d: int) -> float:
+    def work(self, n: int, total_rows: int, d: int) -> float:
         """Return a nominal cost of one pass over the rows, since the true cost is unknown."""
-        return float(1e9 + 1000 * rows * d)
+        return float(1e9 + 1000 * total_rows * d)
 
     def _guarded(self, when: str, call: Callable[[], T]) -> T:
         """Return `call()`. If the user's code raises, raise InputError with `when` ("in fit(X, y)") in its

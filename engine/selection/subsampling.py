@@ -204,7 +204,10 @@ def _mean_square(values: Floats) -> Floats:
 
 
 def why_no_refits(split: TrainTestSplit) -> str:
-    """Return why the split allows no learning curve or decomposition, or "" if it allows both."""
+    """Return why the model cannot be refitted to parts of the training rows, or "" if it can.
+
+    The learning curve and the bias-variance decomposition both need such refits.
+    """
     n = len(split.X)
     if not split.has_test:
         return Message("This needs test rows. Keep some with ", Parameter("test_fraction", 0.5), ".")

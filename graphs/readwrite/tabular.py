@@ -142,9 +142,10 @@ def _lines_with_two_words(text: str) -> int:
 
 
 def _check_matrix_entries(text: str, file: DataFile) -> None:
-    """Raise an InputError if the text is a square matrix of plain numbers with more edges than the limit.
+    """Raise an InputError if the text is a square matrix with more edges than `file.limits` allows.
 
-    This takes far less memory than splitting it into cells. Any other text passes.
+    An edge is a non-zero entry, or a pair of them if the matrix is symmetric. This takes far less memory than
+    splitting the text into cells. Any text other than a matrix of plain numbers passes.
     """
     line_count = file.line_ends + 1
     if not file.limits.edges < line_count**2 < len(text) or line_count < LAYOUT_ROWS:

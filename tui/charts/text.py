@@ -58,7 +58,7 @@ def padded(row: TextRow, width: int) -> TextRow:
 def overwritten(row: TextRow, from_right: int, text: str, style: str) -> TextRow:
     """Return the row with `text` written over it, starting `from_right` cells from its right end.
 
-    The covered part of the row, and all that follows it, must have a cell for each character.
+    The covered part of the row, and all that follows it, must hold no double-width characters.
 
     >>> overwritten([("abc", ""), ("def", "red")], 4, "XY", "bold")
     [('ab', ''), ('XY', 'bold'), ('ef', 'red')]

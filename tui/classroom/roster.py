@@ -168,7 +168,11 @@ class _Columns:
 
 
 def _validate_name(name: str, location: str) -> str:
-    """Return the name with its spaces normalised, or raise an InputError that starts with `location`."""
+    """Return the name with its spaces normalised.
+
+    Raise an InputError that starts with `location` if the name has several lines, has no letter or digit, is
+    unprintable or is too long.
+    """
     if "\n" in name:
         raise InputError(
             f"{location}: the name {quoted(name)} spans several lines. Check its quotation marks."

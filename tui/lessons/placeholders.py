@@ -203,7 +203,10 @@ def has_same_sources(template: str, own: LiveValues, screen: LiveValues) -> bool
 
 
 def look_up(name: str, values: LiveValues, key: str) -> LiveValue:
-    """Return a placeholder's value, or raise an InputError that names `key` and lists the known names."""
+    """Return the value of the placeholder `name`, or raise an InputError that lists similar names.
+
+    `key` is the lesson's field that holds the placeholder, such as "answer", for that message.
+    """
     if plain_name(name) not in values:
         known = ", ".join(_similar_names(plain_name(name), values))
         raise InputError(f"{key} has {{{name}}}, which this screen does not have. It has: {known}.")

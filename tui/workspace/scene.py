@@ -138,7 +138,10 @@ def evaluator(context: Context) -> Evaluate:
 
 
 def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
-    """Return the versions of the files that the state reads, which change whenever one of the files does."""
+    """Return a cache key that changes whenever a file that the state reads changes.
+
+    `policy` resolves the files' names to paths.
+    """
     names = (name for params in (state.params, state.pinned) if params for name in input_file_names(params))
     return frozenset(map(policy.version, names))
 

@@ -195,8 +195,8 @@ def _check_width(lines: list[str], file: DataFile) -> None:
 def _without_comments(text: str, separator: str, data_width: int | None) -> DelimitedText:
     """Replace each comment (a line that starts with #, % or //) by a blank line.
 
-    A line such as `#python,3` is kept as data if `separator` splits it into `data_width` cells. If
-    `data_width` is None, every such line is a comment.
+    A line with no space after its # or %, such as `#python,3`, is kept as data if `separator` splits it into
+    `data_width` cells; never if `data_width` is None. The result also counts the comments.
     """
     text = "\n" + text
     parts = []

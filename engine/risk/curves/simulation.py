@@ -60,7 +60,10 @@ class TrialErrors:
         return self.test_terms[..., 0] + sigma**2 * self.noise_variance
 
     def fixed_design_risk(self, sigma: float, n: int) -> Risk:
-        """Return the exact risk, for sets that all have the same n inputs and are tested on those inputs."""
+        """Return the exact bias², variance and errors in fixed design, at the noise level `sigma`.
+
+        Every trial must have had the same n training inputs, which are also the test inputs.
+        """
         return exact_risk(
             bias2=self.test_terms[0, :, 0],
             df=self.df[0],

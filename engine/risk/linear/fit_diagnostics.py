@@ -166,7 +166,10 @@ class ExampleSet:
         return monitor.cached(("linear example", self.problem, self.sigma), draw)
 
     def path(self, method: Method, lams: Floats, monitor: Monitor = UNMONITORED) -> Floats:
-        """Return the method's θ̂ on this set at each complexity: (complexities, d)."""
+        """Return the method's θ̂ on this training set at each complexity: (complexities, d).
+
+        Ridge and the lasso take the penalties `lams` as their complexities. Other methods have their own.
+        """
 
         def fit() -> Floats:
             _, y = self.data(monitor)
@@ -244,7 +247,9 @@ class ExampleSet:
         return np.asarray(rest / np.linalg.norm(rest))
 
     def lengths(self, path: Floats, monitor: Monitor = UNMONITORED) -> PathLengths:
-        """Return the norms of the fits in `path` (complexities, d), and their distances from θ* and X⁺y."""
+        """Return the Euclidean norm of each θ̂ in `path` (complexities, d), and its distances from θ* and
+        X⁺y.
+        """
         least_squares = self.path(RIDGE, np.zeros(1), monitor)[0]
         least_squares_norm = float(np.linalg.norm(least_squares))
         gaps = np.linalg.norm(path - least_squares, axis=1)

@@ -89,7 +89,10 @@ class MainScreen(MainLayout):
         self.perform(self.controller.reseed)
 
     def action_take_suggestion(self) -> None:
-        """Apply the parameter values that the view suggests when the current values cannot show its point."""
+        """Apply the parameter values that the view suggests, if any.
+
+        A view suggests values when the current ones hide the effect that it teaches.
+        """
         self.perform(self.controller.take_suggestion)
 
     def action_undo(self) -> None:
@@ -308,7 +311,7 @@ class MainScreen(MainLayout):
         self.perform(self._lessons.open, name)
 
     def action_save(self) -> None:
-        """Ask for a file name, and save the result there."""
+        """Ask for a file name, and save the lab's result in the format that the name's suffix chooses."""
         self.perform(self._labs.save)
 
     def action_search(self) -> None:

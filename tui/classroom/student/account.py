@@ -46,7 +46,7 @@ class ServerAccount:
     def save_draft(self, lesson: str, file: str, id: str, text: str) -> None:
         """Send the unfinished answer to question `id` of the lesson titled `lesson`, ignoring any failure.
 
-        This does not wait for a reply, which would slow typing.
+        `file` is the lesson file's name. This does not wait for a reply, which would slow typing.
         """
         with contextlib.suppress(OSError), self._connect() as server:
             server.sendall(

@@ -75,7 +75,7 @@ def _size(result: LinearResult, varied: Varied, value: int) -> Size:
 
 
 def _excess(result: LinearResult, size: Size) -> float:
-    """Return the excess risk at this (n, d) by formula. It may be infinite, or NaN if there is none."""
+    """Return least squares' exact expected excess risk at (n, d): maybe infinite, and NaN if unknown."""
     return excess_by_formula(result.data.problem, result.params.sigma, size)
 
 

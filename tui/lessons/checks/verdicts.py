@@ -136,7 +136,9 @@ def _success(trials: Sequence[Trial]) -> str:
 
 
 def _why_not_tried(function: Function, run: Run) -> Mistake:
-    """Return the reason why some of a function's cases were never run."""
+    """Return why `run` skipped some test cases of a student's function: a timeout, a crash or no
+    definition.
+    """
     last = run.calls[-1] if run.calls else run.loading
     cause = "timeout" if last.stopped == "timeout" else "exception"
     if run.calls:
