@@ -61,7 +61,7 @@ class RunningApp:
         last = time.perf_counter()
         watched = self.processes if with_worker else self.processes[:1]
         idle_checks = 0
-        while idle_checks < 2:  # one check could fall between the worker's report and the app's waking
+        while idle_checks < 2:  # one check could fall between the worker's message and the app's waking
             if select.select([self.terminal.child_fd], [], [], quiet / 2)[0]:
                 os.read(self.terminal.child_fd, 1 << 16)
                 last, idle_checks = time.perf_counter(), 0

@@ -154,7 +154,7 @@ def _number_style(
     """Infer a column's decimal mark, its unit, and whether its numbers have footnote marks.
 
     `sample` holds some of the `cells` that are not missing, and `name` is the column's name. Return the
-    style, notes on a dropped unit or a guessed mark, and a sentence if the mark cannot be told, or else "".
+    style, notes on a dropped unit or a guessed mark, and a sentence if the mark is ambiguous, or else "".
     """
     with_commas = cells.sample_with_commas(20)
     may_use_commas = bool(with_commas) or (hint.proven and hint.mark == ",")

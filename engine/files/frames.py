@@ -33,7 +33,7 @@ class Field:
     values: pa.Array  # of numbers, text, booleans, dates or times
     is_category: bool = False
     is_mixed: bool = False  # the text of values of several types
-    note: str = ""  # on how its type was told
+    note: str = ""  # on how its type was inferred
 
 
 @dataclass(frozen=True, eq=False)

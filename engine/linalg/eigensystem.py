@@ -2,7 +2,7 @@
 
 Every kernel ridge fit that needs eigenvectors uses this module, so there is one rule for what counts as
 rounding error. A "shift" is nλ, the amount that ridge adds to each eigenvalue. An eigenvalue is "resolved" if
-it is large enough to be told from 0.
+it is large enough to be distinguished from 0.
 """
 
 import contextlib
@@ -40,7 +40,7 @@ class Eigensystem:
     vectors: Floats
     values: Floats
     null: Floats | None
-    rounding: Floats  # (1,): an eigenvalue of this size cannot be told from 0
+    rounding: Floats  # (1,): an eigenvalue of this size cannot be distinguished from 0
 
     @property
     def resolved(self) -> Bools:

@@ -129,7 +129,7 @@ def _training_errors(
     """Return the training RMSE (penalties, targets) and the held-out residuals, from a second pass.
 
     `inverses` (r, penalties) holds 1/(μ + nλ), and `coefficients` (r, penalties, targets) holds the fits to
-    the components. A residual is NaN where a leverage cannot be told from 1.
+    the components. A residual is NaN where a leverage cannot be distinguished from 1.
     """
     n, targets = split.Y.shape
     scatter_rounding = EPSILON * components.scatter.max(initial=0)

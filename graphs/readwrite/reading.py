@@ -26,7 +26,7 @@ def read(
     read_as: Form | None = None,
     encoding: str | None = None,
 ) -> Graph:
-    """Read a graph from a file, whose format is told by its content.
+    """Read a graph from a file, whose format is recognised from its content.
 
     docs/reference/graph-files.md lists the formats, and the flags that these keywords stand for.
 

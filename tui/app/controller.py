@@ -90,8 +90,8 @@ class ClassLink:
     def update_workspace(self) -> None:
         """Apply the classroom's changes to the workspace. Called before each job goes to the worker."""
 
-    def shared_report(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
-        """Return the class's latest report on this state and these files, or None to compute it here."""
+    def shared_message(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
+        """Return the class's shared result for this state and these files, or None to compute it here."""
         return None
 
     def before_screen_update(self, dialog: OpenDialog | None) -> None:
@@ -145,7 +145,7 @@ class Controller:
     def start(self, on_change: Callable[[], None]) -> None:
         """Submit the first job, and register `on_change` to be called whenever the screen needs updating."""
         self._on_change = on_change
-        self._worker.attach(self._on_report)
+        self._worker.attach(self._on_worker_message)
         self.link.on_start(self)
         self.update()
 
@@ -330,7 +330,7 @@ class Controller:
         )
         is_outdated = submitted != (current.state, versions) or has_lost_scene or needs_extra_chart
         may_share = frame is None and not self._reread and not self._worker.saving
-        if may_share and (shared := self.link.shared_report(current.state, versions)) is not None:
+        if may_share and (shared := self.link.shared_message(current.state, versions)) is not None:
             if is_outdated or (shared is not self._shared_result and not self._has_final_scene):
                 self._use_shared_result(Job(0, current.state, file_versions=versions, companion=True), shared)
         elif is_outdated or (self._shared_result is not None and not self._is_job_done):
@@ -354,16 +354,16 @@ class Controller:
     def _has_final_scene(self) -> bool:
         return self._is_job_done and self.workspace.current.failure is None
 
-    def _use_shared_result(self, job: Job, report: WorkerMessage) -> None:
+    def _use_shared_result(self, job: Job, message: WorkerMessage) -> None:
         """Treat the teacher's result as the reply to `job`, which is never sent to the worker."""
         if self._worker.busy:
             self._worker.cancel()
         self._job = job
-        self._shared_result = report
+        self._shared_result = message
         self._is_job_done = False
-        if not report.done:
+        if not message.done:
             self._start_slow_timer()
-        self._on_report(job, report)
+        self._on_worker_message(job, message)
 
     def _evaluate_step_if_idle(self) -> None:
         """Compute the values that the lesson's step needs, if the worker is idle and they are missing.
@@ -374,48 +374,48 @@ class Controller:
         if lesson is None or self.busy or (state := lesson.state_to_evaluate) is None:
             return
         versions = file_versions(state, self.policy)
-        if (shared := self.link.shared_report(state, versions)) is not None and shared.done:
+        if (shared := self.link.shared_message(state, versions)) is not None and shared.done:
             self._pass_to_lesson(state, shared)
         if lesson.state_to_evaluate is not None:
             self._worker.submit(state, for_lesson=True, file_versions=versions)
             self._start_slow_timer()
 
-    def _pass_to_lesson(self, state: State, report: WorkerMessage) -> None:
+    def _pass_to_lesson(self, state: State, message: WorkerMessage) -> None:
         """Give the open lesson a finished job's values or failure, if the lesson is waiting for this
         state.
         """
         lesson = self.workspace.lesson
         if lesson is None or lesson.state_to_evaluate != replace(state, report=PLAIN_REPORT):
             return
-        if report.failure is not None:
-            lesson.problem = self.label_parameters(report.failure.message)
-        elif report.scene is not None and report.scene.state == state:
-            lesson.accept_values(report.scene.live_values())
+        if message.failure is not None:
+            lesson.problem = self.label_parameters(message.failure.message)
+        elif message.scene is not None and message.scene.state == state:
+            lesson.accept_values(message.scene.live_values())
 
-    def _on_report(self, job: Job, report: WorkerMessage) -> None:
+    def _on_worker_message(self, job: Job, message: WorkerMessage) -> None:
         """Handle the worker's message about `job`: store its progress, scene or failure, and redraw."""
         if job.state is None:
             return
-        self._progress = report.progress or self._progress
-        if report.done and job is self._job:
+        self._progress = message.progress or self._progress
+        if message.done and job is self._job:
             self._is_job_done = True
-        if job.is_save and report.done:
-            self._on_saved(job, report.failure)
-        elif report.scene is not None and not job.for_lesson:
-            self.workspace.accept_scene(job.state, report.scene)
+        if job.is_save and message.done:
+            self._on_saved(job, message.failure)
+        elif message.scene is not None and not job.for_lesson:
+            self.workspace.accept_scene(job.state, message.scene)
             self._drawn_files[job.state.lab] = job.file_versions
-            self._last_scene = report.scene
-        elif report.failure and job is self._job:
-            self.workspace.labs[job.state.lab].failure = report.failure
-        if report.done and not job.is_save:
-            self._pass_to_lesson(job.state, report)
-        if report.done:
+            self._last_scene = message.scene
+        elif message.failure and job is self._job:
+            self.workspace.labs[job.state.lab].failure = message.failure
+        if message.done and not job.is_save:
+            self._pass_to_lesson(job.state, message)
+        if message.done:
             self._evaluate_step_if_idle()
-        if report.done and (report.scene is not None or not self.busy):
+        if message.done and (message.scene is not None or not self.busy):
             self._clear_progress()
             if self.busy:
                 self._start_slow_timer()
-        if report.done or report.scene or self._is_slow:
+        if message.done or message.scene or self._is_slow:
             self._on_change()
 
     def _on_saved(self, job: Job, failure: Failure | None) -> None:

@@ -39,8 +39,8 @@ class Bins:
         """Return the number of values in each bin. Values outside all the bins are not counted."""
         inside = values[(values >= self.low) & (values <= self.high)]
         size = self.last - self.first + 1
-        places = np.floor(inside / self.width + 0.5) - self.first
-        return np.bincount(np.clip(places, 0, size - 1).astype(int), minlength=size)
+        bins = np.floor(inside / self.width + 0.5) - self.first
+        return np.bincount(np.clip(bins, 0, size - 1).astype(int), minlength=size)
 
 
 def bins_for(values: Floats, include: float | None = None) -> Bins:

@@ -35,19 +35,19 @@ class Presentation(BaseModel, frozen=True):
     result: str | None = None  # from `pack_result`; None until it is ready, and for those who do not need it
 
 
-def pack_result(file_versions: frozenset[Hashable], report: WorkerMessage) -> str | None:
-    """Return a worker's report and the versions of the files that it read as text, or None if too long."""
-    text = base64.b64encode(zlib.compress(pickle.dumps((file_versions, report)), level=1)).decode()
+def pack_result(file_versions: frozenset[Hashable], message: WorkerMessage) -> str | None:
+    """Return a worker's message and the versions of the files that it read as text, or None if too long."""
+    text = base64.b64encode(zlib.compress(pickle.dumps((file_versions, message)), level=1)).decode()
     return text if len(text) <= MAX_RESULT else None
 
 
 def unpack_result(text: str) -> tuple[frozenset[Hashable], WorkerMessage] | None:
     """Return the arguments of `pack_result`, or None if another version of eigenlab packed them."""
     try:
-        file_versions, report = pickle.loads(zlib.decompress(base64.b64decode(text)))
+        file_versions, message = pickle.loads(zlib.decompress(base64.b64decode(text)))
     except Exception:  # unpickling may raise anything
         return None
-    return file_versions, report
+    return file_versions, message
 
 
 class LiveQuestion(BaseModel, frozen=True):

@@ -82,7 +82,7 @@ def _add_display_flags(parser: Parser, headless: bool) -> None:
     group = parser.add_argument_group("what is shown")
     group.add_argument("--view", metavar="NAME", help="Which chart.")
     group.add_argument(
-        "--cursor", metavar="VALUE", type=float, help="Where on it: the nearest place is taken."
+        "--cursor", metavar="VALUE", type=float, help="The cursor's value; the nearest one is taken."
     )
     group.add_argument("--scale", choices=get_args(AxisScale), help="The scale of the y axis.")
     group.add_argument(

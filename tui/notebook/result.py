@@ -146,7 +146,7 @@ class LabResult:
         ]
         if self.credit:
             parts.append(tag("small", f"Data: {self.credit}"))
-        # Jupyter would otherwise typeset whatever stands between two dollar signs in a column's name.
+        # Jupyter would otherwise typeset any text between two dollar signs in a column's name.
         return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
 
     def _chart_html(self) -> Iterator[str]:

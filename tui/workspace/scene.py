@@ -26,7 +26,7 @@ from tui.lessons.placeholders import LiveValues, flag_corrected, screen_values, 
 from tui.lessons.questions import Evaluate
 
 COMPANION_WIDTH = 110  # columns; a narrower window shows one chart at a time
-COMPANION_HEIGHT = 36  # rows, from which a companion stands above tables
+COMPANION_HEIGHT = 36  # rows, from which a companion is drawn above tables
 SMALL_TABLE = 8  # rows; a longer table needs the room itself
 
 
@@ -48,7 +48,7 @@ class Scene:
     pinned_values: LiveValues = field(default_factory=dict)
     corrected: bool = False  # as in Result
     unaffected: Sequence[str] = ()  # as in Result
-    # The view's companion chart, if it has one and was asked for, and whether that stands on the left.
+    # The view's companion chart, if it has one and was asked for, and whether it is on the left.
     companion: Chart | None = None
     companion_is_cause: bool = True
     frames: int = 0  # the number of frames in the view's animation

@@ -294,7 +294,7 @@ def joined_header(grid: CellGrid, header_row: int, numeric: Collection[int]) -> 
     y.
     """
     names = grid.row(header_row)
-    if grid.separator == SPACES:  # nothing tells which columns a word stands above
+    if grid.separator == SPACES:  # nothing shows which columns a word is above
         return names, 1
     above = [*grid.titles, *zip(grid.lines[:header_row].tolist(), grid.first_rows(header_row), strict=True)]
     first_cells = grid.columns[0][header_row + 1 : header_row + 4].tolist()
@@ -387,7 +387,7 @@ def _join_header_rows(upper: Row, lower: Row, *, keep_corner: bool) -> Row:
     names = []
     group = ""
     for above, name in zip(upper, lower, strict=True):
-        group = above or group  # a group's name stands above its first column
+        group = above or group  # a group's name is above its first column
         if not name:
             names.append(above)
         elif uses[name] > 1 and group != name:

@@ -24,7 +24,7 @@ MAX_HIDDEN_SHARE = 1 / 3  # of the edges, that may lie under their ends without 
 CENTRED_VERTICES = 200  # up to this many, edges meet their vertices' characters in the middle
 MAX_STRETCH = 1.7
 MAX_NAME_WIDTH = 14
-MAX_WRITTEN_VALUES = 10  # up to this many vertices, each one's value stands beside its name
+MAX_WRITTEN_VALUES = 10  # up to this many vertices, each value is written beside the vertex's name
 MAX_GROUPS_IN_LEGEND = 16
 
 

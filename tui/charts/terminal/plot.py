@@ -254,7 +254,7 @@ def _tick_labels(axis: CellAxis, ticks: Ticks, width: int) -> dict[float, str]:
     labels = {
         cell + 0.5: truncated(text, width) for cell, text in zip(cells.tolist(), ticks.values(), strict=True)
     }
-    return {place: text for place, text in labels.items() if cell_width(text) and np.isfinite(place)}
+    return {position: text for position, text in labels.items() if cell_width(text) and np.isfinite(position)}
 
 
 def _rows_for_labels(ticks: Ticks) -> int:

@@ -213,8 +213,8 @@ class StudentProcess:
 
     async def status(self) -> int:
         """Wait for the process to end, and return its exit status, or minus the signal that killed it."""
-        report = await self._loop.sock_recv(self._status_socket, 16)
-        return int(report) if report else -signal.SIGKILL
+        status = await self._loop.sock_recv(self._status_socket, 16)
+        return int(status) if status else -signal.SIGKILL
 
     def close(self) -> None:
         """Close the streams and sockets, which makes the fork server kill the process and its worker."""

@@ -192,7 +192,7 @@ class ModeSwitcher(ClassLink):
         }
         return tuple(hint for hint, applies in applies_by_hint.items() if applies)
 
-    def shared_report(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
+    def shared_message(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
         """Return the teacher's result for `state` and these file versions, or None to compute it locally.
 
         An unfinished result is returned only if the server is sure to send this student the rest.

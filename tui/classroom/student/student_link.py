@@ -70,7 +70,7 @@ class StudentLink(ModeSwitcher):
         self.resume_point = parse_resume_point(greeting["resume"]) if offers_resume else None
         self._server = server
         self._greeting = greeting
-        self._default_report = WorkerMessage(0, done=True, scene=default_scene)
+        self._default_message = WorkerMessage(0, done=True, scene=default_scene)
         self._last_poll_update = PollUpdate()
         self._idle_warning = ""
         self._channel = MessageChannel(MAX_LINE_BYTES + MAX_RESULT)
@@ -87,11 +87,11 @@ class StudentLink(ModeSwitcher):
         self._receive(self._greeting)
         start_task(self._listen())
 
-    def shared_report(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
+    def shared_message(self, state: State, versions: frozenset[Hashable]) -> WorkerMessage | None:
         """Return the precomputed or the teacher's result for `state`, or None to compute it locally."""
-        if self._default_report.scene is not None and state == self._default_report.scene.state:
-            return self._default_report
-        return super().shared_report(state, versions)
+        if self._default_message.scene is not None and state == self._default_message.scene.state:
+            return self._default_message
+        return super().shared_message(state, versions)
 
     def before_screen_update(self, dialog: OpenDialog | None) -> None:
         """Apply changes that waited for a dialog to close, and send the server whatever changed on screen."""

@@ -277,7 +277,7 @@ class ResultSharer:
         self._policy = policy
         self._send = send
         self._worker = WorkerClient(policy)
-        self._worker.attach(self._receive_report)
+        self._worker.attach(self._on_worker_message)
         self._presentation = Presentation()
         self._state: State | None = None
         self._job: Job | None = None
@@ -314,9 +314,9 @@ class ResultSharer:
         """Kill the worker."""
         self._worker.close()
 
-    def _receive_report(self, job: Job, report: WorkerMessage) -> None:
-        if job is self._job and (report.scene is not None or report.failure is not None):
-            self._result = pack_result(job.file_versions, report)
+    def _on_worker_message(self, job: Job, message: WorkerMessage) -> None:
+        if job is self._job and (message.scene is not None or message.failure is not None):
+            self._result = pack_result(job.file_versions, message)
             self._is_too_long = self._result is None
             self._flush()
 

@@ -165,16 +165,16 @@ def listen(tmp_path):
         yield start
 
 
-def final_report(presentations):
+def final_message(presentations):
     reports = (unpack_result(one.result)[1] for one in presentations if one.result)
-    return next(report for report in reports if report.done)
+    return next(message for message in reports if message.done)
 
 
 def test_a_result_names_a_file_as_students_do_and_a_private_file_has_none(listen, tmp_path):
     presenter, presentations = listen("fit", tmp_path / "data" / "week1" / "flats.csv")
-    report = final_report(presentations)
-    assert report.scene.state.params.data == "week1/flats.csv"
-    assert os.fsencode(tmp_path.name) not in pickle.dumps(report)
+    message = final_message(presentations)
+    assert message.scene.state.params.data == "week1/flats.csv"
+    assert os.fsencode(tmp_path.name) not in pickle.dumps(message)
     presenter.press("\r")
     presenter.shows("browses")
     presenter.press("marks.csv\r")
@@ -191,11 +191,11 @@ def test_a_prediction_has_no_result_until_it_is_revealed(listen, tmp_path):
     hidden = next(presentations)
     assert (hidden.state, hidden.result, hidden.shares_result) == (None, None, False)
     presenter.press(" ")
-    assert final_report(presentations).scene.state.params.sigma == 3
+    assert final_message(presentations).scene.state.params.sigma == 3
 
 
 def test_a_result_past_the_limits_of_the_class_is_shared_as_a_refusal(listen):
     _, presentations = listen("spectrum", "path", "--n", "200001", "--count", "2")
-    report = final_report(presentations)
-    assert report.scene is None
-    assert "200,000" in report.failure.message
+    message = final_message(presentations)
+    assert message.scene is None
+    assert "200,000" in message.failure.message
