@@ -126,5 +126,5 @@ def test_points():
         before_step = np.diff(values[:30]).argmax() + 1
         step.choices_are(before_step != 9, before_step == 9)
         step.says("one eigenvalue of 0", holds=nx.is_connected(unweighted))
-        step.says("thin out between the clusters", holds=step.result.data.clustering.basis == "valleys")
+        step.says("thin out between the clusters", holds=step.result.data.clustering.criterion == "valleys")
         step.says("takes K = {}", 9)
