@@ -127,5 +127,6 @@ def report(
     if differ is not None and not differ <= most:
         raise SystemExit(f"{work}: the results differ from those of {peer} by {differ:.1e}")
     ratio = theirs.seconds / ours.seconds
-    speed_up = ("> " if theirs.stopped else "") + f"{ratio:,.{0 if ratio >= 20 else 2}f}×"
+    decimals = 0 if ratio >= 20 else 2 if ratio >= 0.1 else 3
+    speed_up = ("> " if theirs.stopped else "") + f"{ratio:,.{decimals}f}×"
     print(f"| {work} | {peer} | {ours} | {theirs} | {speed_up} |", flush=True)

@@ -249,9 +249,33 @@ def graph_cases(folder: Path, m: int) -> Iterator[Case]:
         )
 
 
+def numbered_edges_case(folder: Path, m: int) -> Case:
+    """Return the case of m edges between numbered vertices. Each side returns the sum of the degrees."""
+    from scipy import sparse
+    from scipy.sparse import csgraph
+
+    file = folder / "numbered.txt"
+    np.savetxt(file, np.random.default_rng(0).integers(m // 5, size=(m, 2)), "%d")
+
+    def by_loadtxt() -> float:
+        tails, heads = np.loadtxt(file, dtype=np.int32, unpack=True)
+        half = sparse.csr_array((np.ones(m), (tails, heads)), shape=(m // 5, m // 5))
+        adjacency = half + half.T
+        adjacency.data[:] = 1
+        return float(csgraph.laplacian(adjacency).trace())
+
+    return (
+        f"{m:,} numbered edges, into a Laplacian",
+        "`numpy.loadtxt` and scipy.sparse",
+        lambda: float(graphs.laplacian_matrix(graphs.read(file)).trace()),
+        by_loadtxt,
+    )
+
+
 def format_cases(folder: Path, scale: float) -> Iterator[Case]:
     """Yield the cases of every format of table and of graph."""
     yield from table_cases(folder, int(200_000 * scale))
+    yield numbered_edges_case(folder, int(1_000_000 * scale))
     yield named_edges_case(folder, int(500_000 * scale))
     yield from graph_cases(folder, int(50_000 * scale))
 

@@ -9,6 +9,7 @@ from engine.errors import InputError, Message, Parameter
 from engine.limits import DEFAULT_LIMITS, Limits
 from engine.monitor import UNMONITORED, Monitor
 from engine.phrases import counted
+from engine.threads import one_thread_unless_large
 from graphs.clustering.eigengap import clear_gaps, find_eigengap
 from graphs.clustering.local_moves import move_vertices
 from graphs.clustering.modularity_search import (
@@ -28,6 +29,7 @@ from graphs.laplacian import LaplacianKind, is_normalized
 from graphs.points.neighbours import most_clusters
 
 
+@one_thread_unless_large()
 def cluster(
     g: Any,
     clusters: int | None = None,
