@@ -60,15 +60,20 @@ def read_lesson_bytes(name: str, policy: Policy) -> bytes:
 
 
 def open_lesson(name: str, policy: Policy) -> Lesson:
-    """Open a shipped lesson by its name, or a lesson file.
+    """Open a shipped lesson by its name, or a lesson file, with the checksums of its questions' data."""
+    return with_data_checksums(_read_lesson(name, policy), policy)
+
+
+def _read_lesson(name: str, policy: Policy) -> Lesson:
+    """Read and parse the named lesson, without reading its data files.
 
     When a student opens one of the class's lessons, no error message may quote its answers.
     """
     raw = read_lesson_bytes(name, policy)
     if name in shipped() or not policy.is_class_file(name):
-        return with_data_checksums(parse(raw, name), policy)
+        return parse(raw, name)
     try:
-        lesson = with_data_checksums(parse(raw, name), policy)
+        lesson = parse(raw, name)
     except InputError:
         if _MARKING_KEYS.search(raw.replace(b"\0", b"")) is None:
             raise
@@ -89,8 +94,11 @@ def open_with_questions(name: str, policy: Policy) -> Lesson:
 
 
 def try_open_lesson(name: str, policy: Policy) -> Lesson | None:
-    """Return the named lesson, or None if the file is missing or is not a valid lesson."""
+    """Return the named lesson, or None if the file is missing or is not a valid lesson.
+
+    This serves lists of lessons, so it reads no data file. To answer or mark a lesson, use `open_lesson`.
+    """
     try:
-        return open_lesson(name, policy)
+        return _read_lesson(name, policy)
     except InputError:
         return None
