@@ -19,6 +19,13 @@ def input_file_names(params: Params) -> Iterator[str]:
                 yield value.rpartition(":")[0] if field.info.refers_to == "code" else value
 
 
+def state_file_names(state: State) -> Iterator[str]:
+    """Yield the `input_file_names` of a state's parameters, and then those of its pinned comparison."""
+    for params in (state.params, state.pinned):
+        if params is not None:
+            yield from input_file_names(params)
+
+
 class InputFiles:
     """Hold a set of files, each by its path and by its inode.
 
@@ -45,11 +52,8 @@ class InputFiles:
 
     def add_state(self, state: State) -> None:
         """Add the files that a state reads, including those of its comparison (`pinned`) and its report."""
-        for file in state.report.files:
+        for file in (*state.report.files, *state_file_names(state)):
             self.add(file)
-        for params in (state.params, state.pinned):
-            for file in input_file_names(params) if params else ():
-                self.add(file)
 
     def has_name(self, name: str) -> bool:
         """Return whether a file was added under this name. A class uses this, as its names are not paths."""

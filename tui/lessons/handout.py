@@ -15,7 +15,7 @@ import tomli_w
 from engine.errors import InputError
 from engine.phrases import listed
 from tui import labs
-from tui.core.input_files import input_file_names
+from tui.core.input_files import state_file_names
 from tui.core.params import fields
 from tui.lessons import placeholders, questions, variants
 from tui.lessons.model import Lesson, Step
@@ -151,8 +151,7 @@ def cautions(lesson: Lesson, tried: Sequence[TriedStep]) -> Iterator[str]:
         steps = "step" if len(kept) == 1 else "steps"
         yield f"The handout keeps the text of {steps} {listed(kept, most=30)}, where nothing is asked."
     states = [variant.state for one in tried for variant in one.variants if variant.state]
-    all_params = [params for state in states for params in (state.params, state.pinned) if params]
-    if files := sorted({file for params in all_params for file in input_file_names(params)}):
+    if files := sorted({file for state in states for file in state_file_names(state)}):
         yield f"Students need {listed(files, most=30)} too, in the same place relative to the handout."
 
 

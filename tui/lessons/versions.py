@@ -14,7 +14,7 @@ from typing import Any
 from engine.errors import InputError
 from tui.core.context import Context
 from tui.core.datasets import DATASETS
-from tui.core.input_files import input_file_names
+from tui.core.input_files import state_file_names
 from tui.core.params import Params, fields
 from tui.core.policy import Policy
 from tui.lessons import variants
@@ -105,8 +105,7 @@ def edited_data_files(step: Step, shown: Shown) -> list[str]:
 
 def _data_files(step: Step) -> list[str]:
     """Return the paths of the files named by the step's parameters, or by those of its comparison result."""
-    both = (step.state.params, step.state.pinned) if step.state else ()
-    names = (name for params in both if params for name in input_file_names(params))
+    names = state_file_names(step.state) if step.state else ()
     return [name for name in names if name != "-" and name not in DATASETS]
 
 

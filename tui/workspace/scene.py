@@ -15,7 +15,7 @@ from tui import labs
 from tui.charts.model import Bars, Chart, Columns, Heatmap, Layer, Line, Network, Panel, Points, TextPanel
 from tui.core.context import Context
 from tui.core.editing import display_text
-from tui.core.input_files import input_file_names
+from tui.core.input_files import input_file_names, state_file_names
 from tui.core.lab import AnyResult, CursorAxis, Explanation, Picture, View
 from tui.core.messages import warnings_first, with_labels
 from tui.core.params import Params, fields
@@ -142,8 +142,7 @@ def file_versions(state: State, policy: Policy) -> frozenset[Hashable]:
 
     `policy` resolves the files' names to paths.
     """
-    names = (name for params in (state.params, state.pinned) if params for name in input_file_names(params))
-    return frozenset(map(policy.version, names))
+    return frozenset(map(policy.version, state_file_names(state)))
 
 
 def run_lab(lab: str, params: Params, context: Context) -> AnyResult:
