@@ -153,6 +153,14 @@ def random_walk_array(graph: Graph) -> Floats:
     return Laplacian.of(graph, normalized=False).dense() / divisors[:, None]
 
 
+def sparse_adjacency(n: int, edges: Ints, weights: Floats) -> Any:
+    """Return the symmetric (n, n) CSR adjacency matrix of weighted `edges` (m, 2), each listed once."""
+    from scipy.sparse import csr_array
+
+    upper = csr_array((weights, tuple(edges.T)), shape=(n, n))
+    return (upper + upper.T).tocsr()
+
+
 def adjacency_array(graph: Graph) -> Floats:
     """Return the weighted adjacency matrix A as a dense (n, n) array."""
     matrix = np.zeros((graph.n, graph.n))

@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.monitor import UNMONITORED, Monitor
 from graphs.graph import Graph, edge_weights
+from graphs.laplacian import sparse_adjacency
 
 _MOST_ROUNDS = 30  # passes over the vertices, which stop sooner once no vertex moves
 _MOST_VISITS = 300_000  # each is a step in Python
@@ -23,11 +24,8 @@ def move_vertices(graph: Graph, groups: Ints, monitor: Monitor = UNMONITORED) ->
     >>> move_vertices(barbell(3), np.array([0, 0, 1, 1, 1, 1])).tolist()
     [0, 0, 0, 1, 1, 1]
     """
-    from scipy.sparse import csr_array
-
     groups = groups.copy()
-    upper = csr_array((edge_weights(graph), tuple(graph.edges.T)), shape=(graph.n, graph.n))
-    adjacency = (upper + upper.T).tocsr()
+    adjacency = sparse_adjacency(graph.n, graph.edges, edge_weights(graph))
     visits_left = _MOST_VISITS
     for round_number in range(_MOST_ROUNDS):
         monitor.progress(round_number / _MOST_ROUNDS)

@@ -20,7 +20,7 @@ from engine.monitor import UNMONITORED, Monitor
 from engine.risk.bias_variance import Risk, exact_risk
 from engine.threads import allow_threads_for
 from graphs.graph import Graph
-from graphs.laplacian import Laplacian
+from graphs.laplacian import Laplacian, sparse_adjacency
 from graphs.smoothing.eigenbasis import NullSpace, lowest_eigenvectors
 from graphs.smoothing.filters import FilterName, gain_sums, gains
 from graphs.smoothing.ridge_solver import IllConditioned, RidgeSolver
@@ -183,11 +183,8 @@ def kron_reduction(
     >>> reduction.laplacian.tolist(), reduction.extension.tolist()
     ([[0.5, -0.5], [-0.5, 0.5]], [[0.5, 0.5]])
     """
-    from scipy.sparse import coo_array
-
     kept, eliminated = coverage.measured, coverage.predicted
-    upper = coo_array((laplacian.weights, laplacian.edges.T), shape=(laplacian.n, laplacian.n))
-    adjacency = (upper + upper.T).tocsr()
+    adjacency = sparse_adjacency(laplacian.n, laplacian.edges, laplacian.weights)
     if sparse_solves:
         probabilities = _absorption_by_solves(laplacian, coverage, monitor)
     else:
