@@ -17,7 +17,7 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeRegressor
 
 import engine
-from benchmarks.race import Work, heading, public_file, report, timed
+from benchmarks.race import Work, distance, heading, public_file, report, timed
 
 # eigenlab's lasso is exact, so scikit-learn's coordinate descent runs to a tight tolerance.
 TIGHT = {"tol": 1e-10, "max_iter": 100_000}
@@ -50,11 +50,6 @@ def sample(n: int, d: int, correlation: float = 0) -> tuple[np.ndarray, np.ndarr
 def size(n: int, d: int, correlation: float = 0) -> str:
     """Describe a `sample` in a few characters."""
     return f"{n:,} × {d:,}" + (f", ρ = {correlation}" if correlation else "")
-
-
-def distance(ours: Any, theirs: Any) -> float:
-    """Return the largest difference between two arrays, as a share of the second's largest entry."""
-    return float(np.max(abs(np.subtract(ours, theirs))) / np.max(np.abs(theirs)))
 
 
 def single_fits(n: int, d: int, correlation: float = 0) -> Iterator[Case]:

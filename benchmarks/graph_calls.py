@@ -17,7 +17,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph, radius_neighbors_graph
 
 import graphs
-from benchmarks.race import Work, heading, report, timed
+from benchmarks.race import Work, distance, heading, report, timed
 
 NEIGHBOURS = 15
 GROUPS = 6
@@ -25,17 +25,12 @@ GROUPS = 6
 Difference = Callable[[Any, Any], float]
 
 
-def array_difference(ours: Any, theirs: Any) -> float:
-    """Return the largest difference between two dense or sparse arrays, relative to the largest entry."""
-    return float(abs(ours - theirs).max() / abs(theirs).max())
-
-
 def race(
     work: str,
     peer: str,
     by_eigenlab: Work,
     by_peer: Work,
-    difference: Difference = array_difference,
+    difference: Difference = distance,
     most: float = 1e-6,
 ) -> None:
     """Time two calls and print their row. Stop the run if their results differ by more than `most`."""
@@ -70,7 +65,7 @@ def whole_spectra(n: int) -> None:
         "networkx and numpy's `eigh`",
         lambda: graphs.spectrum(graph).vectors,
         lambda: np.linalg.eigh(nx.laplacian_matrix(graph).toarray())[1],
-        lambda *both: array_difference(*(np.sum(vectors * (L @ vectors), axis=0) for vectors in both)),
+        lambda *both: distance(*(np.sum(vectors * (L @ vectors), axis=0) for vectors in both)),
     )
 
 
@@ -208,7 +203,7 @@ def gaussian_graph(n: int, d: int) -> None:
         "scikit-learn's `rbf_kernel`",
         lambda: graphs.from_points(X, similarity="gaussian", radius=2).weights,
         partial(rbf_kernel, X, gamma=1 / 8),
-        lambda ours, theirs: array_difference(ours, theirs[np.triu_indices(n, 1)]),
+        lambda ours, theirs: distance(ours, theirs[np.triu_indices(n, 1)]),
     )
 
 

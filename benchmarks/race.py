@@ -108,6 +108,11 @@ def gap(ours: Any, theirs: Any) -> float:
     return float(np.max(abs(np.asarray(ours) / np.asarray(theirs) - 1)))
 
 
+def distance(ours: Any, theirs: Any) -> float:
+    """Return the largest difference between two dense or sparse arrays, over the second's largest entry."""
+    return float(np.max(abs(ours - theirs)) / np.max(abs(theirs)))
+
+
 def heading(title: str = "") -> None:
     """Print the head of a table of `report` rows."""
     if title:
